@@ -1,0 +1,4 @@
+/** @colyseus/schema with entities in a map, which is fastest when entities come and go. */
+import { createAdapter } from '../adapters/colyseus.js';
+
+export const { createServer, createClient } = createAdapter('map');
