@@ -1,0 +1,70 @@
+import { Scene } from 'three';
+import { houseAt } from '../../shared/collision.js';
+import type { FurnitureKind } from '../../shared/kinds.js';
+import type { Town } from '../../shared/town.js';
+import { FollowCamera } from './camera.js';
+import { Carts } from './carts.js';
+import { Crowd } from './crowd.js';
+import { byId } from './dom.js';
+import { Doors } from './doors.js';
+import { FURNITURE_MODELS } from './furniture.js';
+import { Items } from './items.js';
+import { hazeCentre } from './materials.js';
+import { Players } from './players.js';
+import { Props } from './props.js';
+import { Renderer } from './renderer.js';
+import { Scenery } from './scenery.js';
+import { createSky } from './sky.js';
+
+/** The drawn town. It knows nothing of the network: callers add, move and remove things by their own ids. */
+export class TownView {
+  readonly villagers = new Crowd('villager');
+  readonly players = new Players(byId('tags'));
+  readonly carts = new Carts();
+  readonly items = new Items();
+  readonly furniture = new Props<FurnitureKind>(FURNITURE_MODELS);
+  readonly doors: Doors;
+  readonly camera: FollowCamera;
+  private readonly scenery: Scenery;
+  private readonly renderer: Renderer;
+  private readonly scene = new Scene();
+
+  /** Throws if the browser has no WebGL 2. */
+  constructor(private readonly town: Town) {
+    const canvas = byId('scene') as HTMLCanvasElement;
+    this.renderer = new Renderer(canvas);
+    this.camera = new FollowCamera(canvas);
+    this.scenery = new Scenery(town);
+    this.doors = new Doors(town);
+    const parts = [this.scenery, this.doors, this.furniture, this.items, this.carts, this.villagers, this.players];
+    this.scene.add(createSky(), ...parts.map((part) => part.root));
+    this.follow(town.starts[0].x, town.starts[0].z);
+  }
+
+  /** Says where the local player is, which decides the camera, the haze, the culling and which roofs lift. */
+  follow(x: number, z: number): void {
+    this.camera.target.set(x, 0, z);
+  }
+
+  /** Draws a frame, `dt` seconds after the last. */
+  render(dt: number): void {
+    const { target: player, lens, frustum } = this.camera;
+    this.renderer.fit(lens);
+    this.camera.update(dt, this.isBehindWall());
+    hazeCentre.set(player.x, player.z);
+    this.scenery.update(player, lens.position);
+    this.doors.update(dt, player);
+    this.furniture.update(dt, player);
+    this.items.update(dt, player);
+    this.carts.update(player);
+    this.villagers.update(dt, player, frustum);
+    this.players.update(dt, player, frustum, lens);
+    this.renderer.draw(this.scene, lens);
+  }
+
+  private isBehindWall(): boolean {
+    const { x, z } = this.camera.target;
+    const back = this.camera.direction(0, -2.5);
+    return (houseAt(this.town, x, z) ?? houseAt(this.town, x + back.x, z + back.z)) !== undefined;
+  }
+}
