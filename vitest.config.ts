@@ -1,0 +1,25 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+// Tests run against the sources, so that a failure points at a line that can be edited.
+const ENTRY_POINTS = {
+  replicore: 'src/index.ts',
+  'replicore/client': 'src/node/client.ts',
+  'replicore/node': 'src/node/index.ts',
+  'replicore/testing': 'src/testing/index.ts',
+};
+
+export default defineConfig({
+  resolve: {
+    alias: Object.entries(ENTRY_POINTS).map(([name, source]) => ({
+      find: new RegExp(`^${name}$`),
+      replacement: fileURLToPath(new URL(source, import.meta.url)),
+    })),
+  },
+  test: {
+    include: ['test/**/*.test.ts', 'examples/**/*.test.ts'],
+    // These only catch hangs: a busy machine must not fail a test.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+});
