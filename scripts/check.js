@@ -1,0 +1,30 @@
+/** Runs every static check, even after one fails, and names those that failed. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fail, root, run, tool } from './lib/process.js';
+import { install, tryBuild } from './lib/setup.js';
+
+await install();
+
+const passes = async (...command) => (await run(command)) === 0;
+const tsc = (project) => passes(...tool('typescript', 'tsc'), '--project', project);
+const folders = ['src', 'bench', 'examples'].filter((folder) => existsSync(join(root, folder)));
+
+const CHECKS = {
+  // First, because the benchmark, the examples and publint read dist.
+  'types of src': tryBuild,
+  'types of bench': () => tsc('bench/tsconfig.json'),
+  'types of examples': () => !folders.includes('examples') || tsc('tsconfig.examples.json'),
+  ESLint: () => passes(...tool('eslint'), '--max-warnings', '0', '.'),
+  Prettier: () => passes(...tool('prettier'), '--check', '--log-level', 'warn', '.'),
+  layers: () => passes(...tool('dependency-cruiser'), '--output-type', 'err-long', ...folders),
+  publint: () => passes(...tool('publint'), '--strict'),
+};
+
+const failed = [];
+for (const [name, check] of Object.entries(CHECKS)) {
+  console.log(`Checking ${name}`);
+  if (!(await check())) failed.push(name);
+}
+if (failed.length > 0) fail(`Failed: ${failed.join(', ')}.`);
+console.log('All checks passed.');
