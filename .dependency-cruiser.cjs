@@ -1,6 +1,8 @@
 /** The layers of src, lowest first. A part imports from the rows before its own, and not from its neighbours. */
 const LAYERS = [
-  ['errors.ts', 'limits.ts'],
+  ['errors.ts'],
+  ['checks.ts'],
+  ['limits.ts'],
   ['bits/', 'math/'],
   ['schema/'],
   ['assets/'],
@@ -12,7 +14,7 @@ const LAYERS = [
   ['index.ts'],
   ['browser/', 'node/', 'testing/'],
 ];
-const NEIGHBOURS_ALLOWED = { 'errors.ts': ['limits.ts'], 'limits.ts': ['errors.ts'], 'node/': ['browser/'] };
+const NEIGHBOURS_ALLOWED = { 'node/': ['browser/'] };
 
 const anyOf = (parts) => `^src/(${parts.join('|').replaceAll('.', '\\.')})`;
 const rule = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });

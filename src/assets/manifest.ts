@@ -1,0 +1,103 @@
+/** A hash of each definition by name. Peers compare the hash of it all, and the parts only to say what differs. */
+import { BitSink } from '../bits/sink.js';
+import { hashText } from '../math/hash.js';
+import type { PrototypeDef } from '../schema/component.js';
+import { NO_WORLD, type Raw, type ValueType } from '../schema/values/type.js';
+import type { Blueprint } from './entry.js';
+import type { ProtocolDef } from './protocol.js';
+
+/** How many differences an error lists. */
+const LISTED = 5;
+
+export class Manifest {
+  readonly hash: number;
+
+  /** @param parts From the most basic to the most derived, so that a cause is named before its effects. */
+  constructor(readonly parts: ReadonlyMap<string, number>) {
+    this.hash = hashText(JSON.stringify([...parts]));
+  }
+
+  static of(protocol: ProtocolDef): Manifest {
+    const parts = new Map<string, number>();
+    const add = (name: string, ...content: unknown[]): void => void parts.set(name, hashText(JSON.stringify(content)));
+    const describe = new Describer(protocol);
+    add(`protocol ${protocol.name}`);
+    add('tickRate', protocol.tickRate);
+    add('space', protocol.precision.step, protocol.precision.angleSteps, protocol.cell);
+    add('join', protocol.join.signature);
+    for (const { name, fields, extras, hooks, replicated } of protocol.components.items) {
+      const extraTypes = extras.map((extra) => [extra.name, extra.type.signature]);
+      add(`component ${name}`, replicated, hooks.save !== undefined, extraTypes);
+      for (const { label, signature, type } of fields) {
+        add(`field ${label}`, signature, describe.value(type, type.initial), describe.targets(type));
+      }
+    }
+    for (const call of protocol.calls.items) {
+      add(`${call.component ? 'RPC' : 'message'} ${call.label}`, call.signature, describe.targets(call.args));
+    }
+    for (const { name, entries, onOwnerLeave } of protocol.catalogs.prefab.items) {
+      add(`prefab ${name}`, onOwnerLeave ?? 'despawn', entries.map(describe.entity));
+    }
+    for (const { map, placements } of protocol.maps) {
+      add(
+        `map ${map.name}`,
+        placements.map((placed) => [describe.entity(placed), placed.switchedOn.toSorted()]),
+      );
+    }
+    add(NUMBERING, protocol.catalogs.prototype.items.map(describe.prototype));
+    return new Manifest(parts);
+  }
+
+  /** Says how this side, a client's, differs from the server's. */
+  differences(server: Manifest): string {
+    const found: string[] = [];
+    for (const [name, hash] of this.parts) {
+      if (!server.parts.has(name)) found.push(`${name} is not on the server`);
+      else if (server.parts.get(name) !== hash) found.push(`${name} differs`);
+    }
+    for (const name of server.parts.keys()) if (!this.parts.has(name)) found.push(`${name} is only on the server`);
+    const causes = found.length > 1 ? found.filter((text) => !text.startsWith(NUMBERING)) : found;
+    const rank = (text: string): number => Number(/^(prefab|map) .* differs$/.test(text));
+    causes.sort((a, b) => rank(a) - rank(b));
+    return causes.slice(0, LISTED).join('; ') + (causes.length > LISTED ? `; and ${causes.length - LISTED} more` : '');
+  }
+}
+
+const NUMBERING = 'the sharing of prototypes among prefabs';
+
+class Describer {
+  private readonly sink = new BitSink();
+  private readonly prototypes = new Map<PrototypeDef, number>();
+
+  constructor(private readonly protocol: ProtocolDef) {}
+
+  value(type: ValueType, raw: Raw): string {
+    // Assets count by name, so that one more prefab does not make everything that names another one differ.
+    const names: string[] = [];
+    type.assets(raw, (asset) => names.push((asset as { name: string }).name));
+    if (names.length > 0) return JSON.stringify(type.copy(raw, NO_WORLD));
+    this.sink.reset();
+    type.write(this.sink, raw, NO_WORLD);
+    return this.sink.toBytes().join();
+  }
+
+  targets(type: ValueType): unknown[] {
+    return type.rules.map(({ target }) => (target?.() as { name?: string } | undefined)?.name);
+  }
+
+  readonly prototype = (prototype: PrototypeDef): number => {
+    if (!this.prototypes.has(prototype)) {
+      const { component, values, members, isOptional, name } = prototype;
+      const types = members.map(({ type }, i) =>
+        component.fields[i] ? this.protocol.typeOf(component.fields[i]) : type,
+      );
+      const texts = types.map((type, i) => this.value(type, values[i]));
+      this.prototypes.set(prototype, hashText(JSON.stringify([name, isOptional, texts])));
+    }
+    return this.prototypes.get(prototype)!;
+  };
+
+  readonly entity = ({ name, entry, children, prototypes }: Blueprint): unknown => {
+    return [name, entry.prefab?.name, entry.addressable, children.length, prototypes.map(this.prototype)];
+  };
+}

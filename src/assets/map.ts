@@ -1,0 +1,168 @@
+/** Maps: named, placed prefabs that both sides have, so that only differences from them travel (rule N9). */
+import { checkName, isRecord } from '../checks.js';
+import { badDefinition, show } from '../errors.js';
+import { MAX_DEPTH } from '../limits.js';
+import { compose, type Pose } from '../math/vectors.js';
+import { REPLICATED } from '../schema/builtins.js';
+import type { AnyComponent, PrototypeDef, PrototypeValues } from '../schema/component.js';
+import { checkOptions, type Options } from '../schema/field.js';
+import type { AnyPrefab } from '../schema/handles.js';
+import { numbersOf } from '../schema/values/vector.js';
+import { type Blueprint, type Entry, type NodeOptions, nodeOptionsOf } from './entry.js';
+import { checkChildName, PrefabDef } from './prefab.js';
+
+export interface GameMap {
+  readonly name: string;
+  readonly '~map': true;
+}
+
+type ComponentsOf<P> = P extends AnyPrefab ? Extract<P['~prefab']['components' | 'optional'], AnyComponent> : never;
+
+/** Without `prefab`, it changes the child of that name in the prefab above. */
+export interface PlacedChild {
+  readonly prefab?: AnyPrefab;
+  readonly with?: Readonly<Record<string, object>>;
+  readonly children?: Readonly<Record<string, PlacedChild>>;
+}
+
+export interface Placed<P> {
+  readonly prefab: P;
+  /** Values by component name. Naming an optional component switches it on. */
+  readonly with?: NoInfer<
+    AnyPrefab extends P
+      ? Readonly<Record<string, object>>
+      : { readonly [C in ComponentsOf<P> as C['name']]?: PrototypeValues<C> }
+  >;
+  readonly children?: Readonly<Record<string, PlacedChild>>;
+}
+
+const KEYS = ['prefab', 'with', 'children'];
+
+/** @internal One entity of a map. */
+export class Placement implements Blueprint {
+  /** Its number among the entities of its top-level placement, depth first. */
+  readonly offset: number;
+  readonly path: string;
+  readonly depth: number;
+  readonly prototypes: readonly PrototypeDef[];
+  /** The optional components that the map switches on. */
+  readonly switchedOn: readonly string[];
+  readonly options: NodeOptions | undefined;
+  readonly loadtime: boolean;
+  /** Where the map puts it in the world. */
+  readonly pose: Pose | undefined;
+  readonly children: readonly Placement[];
+
+  /** @param all Collects the entities of the top-level placement. */
+  constructor(
+    readonly map: MapDef,
+    readonly entry: Entry,
+    readonly name: string,
+    definition: Options,
+    readonly parent: Placement | undefined,
+    all: Placement[],
+  ) {
+    this.offset = all.push(this) - 1;
+    this.path = parent ? `${parent.path}/${name}` : name;
+    this.depth = parent ? parent.depth + 1 : 1;
+    const place = `The map ${map.name}, at ${this.path}`;
+    if (this.depth > MAX_DEPTH) throw badDefinition(`${place}, nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
+    if (entry.options && parent && !parent.entry.options) {
+      const fix = `Add Replicated to ${parent.entry.path}, or place the node under an entity that has one`;
+      throw badDefinition(`${place}, has a node whose parent entity does not root a node. ${fix}.`);
+    }
+    this.prototypes = definition.with === undefined ? entry.prototypes : override(entry, definition.with, place);
+    this.switchedOn = Object.keys(definition.with ?? {});
+    this.options = nodeOptionsOf(this.prototypes);
+    this.loadtime = (parent?.loadtime ?? true) && this.options?.stateOverride !== 'runtime';
+    this.pose = this.findPose();
+    this.children = this.placeChildren(definition.children ?? {}, place, all);
+  }
+
+  private findPose(): Pose | undefined {
+    const { transform } = this.entry;
+    const own = this.prototypes.find(({ component }) => component === transform)?.values.flatMap(numbersOf);
+    if (!own) return this.parent?.pose;
+    let above = this.parent;
+    while (above && above.entry.transform !== transform) above = above.parent;
+    return above ? compose(above.pose!, own) : own;
+  }
+
+  private placeChildren(children: unknown, place: string, all: Placement[]): Placement[] {
+    if (!isRecord(children))
+      throw badDefinition(`${place}, has ${show(children)} for children. Write { name: entry }.`);
+    const own = this.entry.children.map((entry) => {
+      const given = Object.hasOwn(children, entry.name) ? children[entry.name] : {};
+      checkOptions(given, KEYS, `${place}/${entry.name},`);
+      if ((given as Options).prefab !== undefined) {
+        throw badDefinition(`${place}, already has a child ${entry.name} from its prefab. Rename the placed one.`);
+      }
+      return new Placement(this.map, entry, entry.name, given as Options, this, all);
+    });
+    const added = Object.entries(children).filter(([name]) => !own.some((child) => child.name === name));
+    return [...own, ...added.map(([name, given]) => placePrefab(this.map, name, given, this, all))];
+  }
+}
+
+function override(entry: Entry, values: unknown, place: string): PrototypeDef[] {
+  if (!isRecord(values)) throw badDefinition(`${place}, has ${show(values)} for with. Write { Component: { field } }.`);
+  const prototypes = [...entry.prototypes];
+  for (const [name, given] of Object.entries(values)) {
+    const index = prototypes.findIndex((prototype) => prototype.name === name);
+    if (index < 0) {
+      const known = prototypes.map((prototype) => prototype.name).join(', ');
+      throw badDefinition(`${place}, sets ${show(name)}, which ${entry.path} lacks. It has ${known}.`);
+    }
+    prototypes[index] = prototypes[index].with(given, place);
+    const shaping = (['recursive', 'parentFromEntity'] as const).find(
+      (key) => prototypes[index].component === REPLICATED && prototypes[index].data[key] !== entry.options?.[key],
+    );
+    if (shaping) throw badDefinition(`${place}, changes ${shaping}, which shapes the nodes. Set it in the prefab.`);
+  }
+  return prototypes;
+}
+
+function placePrefab(
+  map: MapDef,
+  name: string,
+  given: unknown,
+  parent: Placement | undefined,
+  all: Placement[],
+): Placement {
+  checkChildName(name, `The map ${map.name}: an entity`);
+  const place = `The map ${map.name}, at ${parent ? `${parent.path}/` : ''}${name},`;
+  checkOptions(given, KEYS, place);
+  const { prefab } = given as Options;
+  if (!(prefab instanceof PrefabDef)) throw badDefinition(`${place} has ${show(prefab)} for its prefab. Give it one.`);
+  return new Placement(map, prefab.entries[0], name, given as Options, parent, all);
+}
+
+/** @internal */
+export class MapDef {
+  /** For each top-level placement, in the order of declaration: its entities, itself first. */
+  readonly groups: readonly (readonly Placement[])[];
+
+  constructor(
+    readonly name: string,
+    definition: Options,
+  ) {
+    checkOptions(definition, ['entities'], `The map ${name}`);
+    const { entities } = definition;
+    if (!isRecord(entities)) {
+      throw badDefinition(`The map ${name} has ${show(entities)} for entities. Write { name: { prefab } }.`);
+    }
+    this.groups = Object.entries(entities).map(([key, given]) => {
+      const all: Placement[] = [];
+      placePrefab(this, key, given, undefined, all);
+      return all;
+    });
+    Object.freeze(this);
+  }
+}
+
+export function map<Entities extends Record<string, AnyPrefab>>(
+  name: string,
+  definition: { readonly entities: { readonly [K in keyof Entities]: Placed<Entities[K]> } },
+): GameMap {
+  return new MapDef(checkName(name, 'A map'), definition) as never;
+}

@@ -1,0 +1,195 @@
+/** The protocol: everything that both sides must agree on, numbered and frozen. */
+import { checkName, checkNumber } from '../checks.js';
+import { badDefinition, show } from '../errors.js';
+import { compareNames, Replicated, REPLICATED, TRANSFORMS } from '../schema/builtins.js';
+import { CallDef, type Message } from '../schema/calls.js';
+import { ComponentDef, type FieldDef, PrototypeDef } from '../schema/component.js';
+import { buildMembers, checkOptions, DEFAULT_PRECISION, defining, type Fields } from '../schema/field.js';
+import type { Options, Precision } from '../schema/field.js';
+import type { AnyPrefab } from '../schema/handles.js';
+import { StructType } from '../schema/values/struct.js';
+import type { Catalog, ValueType } from '../schema/values/type.js';
+import type { Entry } from './entry.js';
+import { MapLayout } from './layout.js';
+import { Manifest } from './manifest.js';
+import { type GameMap, MapDef } from './map.js';
+import { type ComponentEntry, PrefabDef, prototypesOf } from './prefab.js';
+
+export interface Space {
+  /** The precision of positions: 0.01 unless set. */
+  readonly step?: number;
+  /** Steps in a full turn of a rotation: 4,096 unless set. */
+  readonly angleSteps?: number;
+  /** The width of a grid cell. Without it, every client holds the whole world. */
+  readonly cell?: number;
+}
+
+export interface ProtocolDefinition<Join> {
+  readonly name: string;
+  readonly prefabs: readonly AnyPrefab[];
+  /** Ticks a second: 30 unless set. */
+  readonly tickRate?: number;
+  readonly space?: Space;
+  readonly maps?: readonly GameMap[];
+  readonly messages?: readonly Message[];
+  /** Components that exist once in each world and that every client holds. */
+  readonly singletons?: readonly ComponentEntry[];
+  /** Fields that a client sends when it connects. */
+  readonly join?: Join;
+}
+
+export interface Protocol<Join = unknown> {
+  readonly '~join': Join;
+  readonly name: string;
+  readonly tickRate: number;
+  /** Equal for two builds exactly when they can play together. */
+  readonly hash: string;
+}
+
+/** @internal */
+export class Numbered<T extends object> implements Catalog {
+  readonly indexOf: ReadonlyMap<T, number>;
+
+  constructor(readonly items: readonly T[]) {
+    this.indexOf = new Map(items.map((item, index) => [item, index]));
+  }
+}
+
+/** @internal */
+export class ProtocolDef {
+  readonly name: string;
+  readonly tickRate: number;
+  readonly precision: Precision;
+  readonly cell: number | undefined;
+  readonly join: StructType;
+  readonly singletons: readonly PrefabDef[];
+  readonly maps: readonly MapLayout[];
+  readonly components: Numbered<ComponentDef>;
+  readonly entries: Numbered<Entry>;
+  readonly calls: Numbered<CallDef>;
+  readonly catalogs: { readonly prefab: Numbered<PrefabDef>; readonly prototype: Numbered<PrototypeDef> };
+  readonly manifest: Manifest;
+  readonly hash: string;
+  private readonly spatialTypes = new Map<FieldDef, ValueType>();
+
+  constructor(definition: Options) {
+    const keys = ['name', 'prefabs', 'tickRate', 'space', 'maps', 'messages', 'singletons', 'join'];
+    checkOptions(definition, keys, 'A protocol');
+    this.name = checkName(definition.name, 'A protocol');
+    const place = `The protocol ${this.name}`;
+    this.tickRate = checkNumber(definition.tickRate ?? 30, 0.1, 1000, `${place}: tickRate`, 'BAD_DEFINITION');
+    ({ cell: this.cell, ...this.precision } = spaceOf(definition.space ?? {}, `${place}: space`));
+    this.join = defining(`${place}: join`, () => new StructType(buildMembers(definition.join ?? {}, 1)));
+    const maps = byName(listOf(definition.maps ?? [], MapDef, `${place}: maps`, 'map'), place, 'maps');
+    this.maps = maps.map((map, index) => new MapLayout(map, index, this.cell));
+    this.singletons = prototypesOf(definition.singletons ?? [], `${place}: singletons`).map(singletonPrefab);
+    const listed = listOf(definition.prefabs, PrefabDef, `${place}: prefabs`, 'prefab');
+    const { prefabs, prototypes } = gather([...listed, ...this.singletons], maps, place);
+    this.catalogs = { prefab: new Numbered(prefabs), prototype: new Numbered(prototypes) };
+    this.entries = new Numbered(prefabs.flatMap(({ entries }) => entries));
+    const components = prototypes.map(({ component }) => component);
+    this.components = new Numbered(byName(components, place, 'components'));
+    const messages = byName(
+      listOf(definition.messages ?? [], CallDef, `${place}: messages`, 'message'),
+      place,
+      'messages',
+    );
+    const stray = messages.find(({ component }) => component);
+    if (stray)
+      throw badDefinition(`${place} lists the RPC ${stray.label} as a message. RPCs need no listing: remove it.`);
+    const rpcs = this.components.items.flatMap((component) => byName(Object.values(component.rpcs), place, 'RPCs'));
+    this.calls = new Numbered([...messages, ...rpcs]);
+    this.manifest = Manifest.of(this);
+    this.hash = this.manifest.hash.toString(16).padStart(14, '0');
+    Object.freeze(this);
+  }
+
+  /** A field's type at this protocol's precision. */
+  typeOf(field: FieldDef): ValueType {
+    if (!field.spec.spatial) return field.type;
+    if (!this.spatialTypes.has(field)) this.spatialTypes.set(field, field.spec.build(0, this.precision));
+    return this.spatialTypes.get(field)!;
+  }
+}
+
+function spaceOf(space: unknown, place: string): Precision & { cell: number | undefined } {
+  checkOptions(space, ['step', 'angleSteps', 'cell'], place);
+  const { step, angleSteps, cell } = space as Space;
+  const check = (value: number, key: string, min: number, max: number): number =>
+    checkNumber(value, min, max, `${place}.${key}`, 'BAD_DEFINITION');
+  if (angleSteps !== undefined && !Number.isInteger(angleSteps)) {
+    throw badDefinition(`${place}.angleSteps must be a whole number, but is ${show(angleSteps)}.`);
+  }
+  return {
+    step: check(step ?? DEFAULT_PRECISION.step, 'step', 1e-9, 1e9),
+    angleSteps: check(angleSteps ?? DEFAULT_PRECISION.angleSteps, 'angleSteps', 4, 2 ** 24),
+    cell: cell === undefined ? undefined : check(cell, 'cell', 1e-6, 1e12),
+  };
+}
+
+function listOf<T>(list: unknown, kind: abstract new (...args: never[]) => T, place: string, maker: string): T[] {
+  if (!Array.isArray(list)) throw badDefinition(`${place} must be an array, but is ${show(list)}.`);
+  const wrong = list.findIndex((item) => !(item instanceof kind));
+  if (wrong < 0) return list as T[];
+  throw badDefinition(
+    `${place} has ${show(list[wrong])} as number ${wrong + 1}. Make it with ${maker}(), and check its import.`,
+  );
+}
+
+/** Sorts, so that the order of listing does not matter, and refuses two things of one name. */
+function byName<T extends { readonly name: string }>(items: Iterable<T>, place: string, kind: string): T[] {
+  const sorted = [...new Set(items)].sort((a, b) => compareNames(a.name, b.name));
+  const twin = sorted.find(({ name }, index) => name === sorted[index + 1]?.name);
+  if (twin) throw badDefinition(`${place} has two different ${kind} named ${twin.name}. Rename one.`);
+  return sorted;
+}
+
+function singletonPrefab(prototype: PrototypeDef): PrefabDef {
+  if (prototype.isOptional || prototype.component === REPLICATED || TRANSFORMS.includes(prototype.component)) {
+    throw badDefinition(`${prototype.name} cannot be a singleton as it is given. Use a plain component of your own.`);
+  }
+  const components = [Replicated.with({ always: true }), prototype];
+  return new PrefabDef(`${prototype.name.slice(0, 180)} (singleton)`, { components });
+}
+
+/** Finds every prefab and prototype that the listed ones lead to. */
+function gather(
+  listed: readonly PrefabDef[],
+  maps: readonly MapDef[],
+  place: string,
+): { prefabs: PrefabDef[]; prototypes: PrototypeDef[] } {
+  const blueprintsOf = (prefabs: Iterable<PrefabDef>) => [
+    ...[...prefabs].flatMap(({ entries }) => entries),
+    ...maps.flatMap(({ groups }) => groups.flat()),
+  ];
+  const walk = (start: readonly PrefabDef[]): Set<object> => {
+    const found = new Set<object>(start);
+    const add = (asset: object | undefined): void => void (asset && found.add(asset));
+    for (const { entry, prototypes } of blueprintsOf(start)) [entry.prefab, ...prototypes].forEach(add);
+    // A set's iterator also visits what is added on the way.
+    for (const asset of found) {
+      if (asset instanceof PrefabDef) {
+        for (const entry of asset.entries) [entry.prefab, ...entry.prototypes].forEach(add);
+      } else if (asset instanceof PrototypeDef) {
+        asset.members.forEach(({ type }, index) => type.assets(asset.values[index], add));
+        add(asset.component.defaults);
+      }
+    }
+    return found;
+  };
+  const reached = [...walk(listed)].filter((asset) => asset instanceof PrefabDef);
+  const prefabs = byName(reached, place, 'prefabs');
+  return { prefabs, prototypes: [...walk(prefabs)].filter((asset) => asset instanceof PrototypeDef) };
+}
+
+/** @internal */
+export function protocolOf(given: unknown, place: string): ProtocolDef {
+  if (given instanceof ProtocolDef) return given;
+  throw badDefinition(`${place} needs what protocol() returns, but got ${show(given)}.`);
+}
+
+export function protocol<Join extends Fields = Record<never, never>>(
+  definition: ProtocolDefinition<Join>,
+): Protocol<Join> {
+  return new ProtocolDef(definition as unknown as Options) as never;
+}

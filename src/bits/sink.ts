@@ -1,0 +1,176 @@
+/** Writes bits, least significant first, to a buffer that grows. Callers pass values that fit. */
+import { SMALL_CLASSES, SMALL_PAYLOAD_BITS, SMALL_STARTS, STEP_BITS, WIDE_ESCAPE } from './codes.js';
+
+/** A buffer that one big join made larger than this is not kept. */
+const KEPT_BYTES = 256 * 1024;
+const scratch = new DataView(new ArrayBuffer(8));
+
+export class BitSink {
+  private bytes: Uint8Array;
+  private view: DataView;
+  private room: number;
+  private at = 0;
+  private pending = 0;
+  private fill = 0;
+
+  constructor(size = 64) {
+    this.bytes = new Uint8Array(size);
+    this.view = new DataView(this.bytes.buffer);
+    this.room = size - 8;
+  }
+
+  get bitLength(): number {
+    return 8 * this.at + this.fill;
+  }
+
+  get byteLength(): number {
+    return this.at + (this.fill > 0 ? 1 : 0);
+  }
+
+  reset(): void {
+    const oversized = this.bytes.length > KEPT_BYTES && this.at < this.bytes.length / 8;
+    this.at = this.pending = this.fill = 0;
+    if (oversized) this.resize(KEPT_BYTES / 4);
+  }
+
+  private resize(size: number): void {
+    const bytes = new Uint8Array(size);
+    bytes.set(this.bytes.subarray(0, this.byteLength));
+    this.bytes = bytes;
+    this.view = new DataView(bytes.buffer);
+    this.room = size - 8;
+  }
+
+  /** Appends up to 24 bits. */
+  put(value: number, count: number): void {
+    if (this.at > this.room) this.resize(2 * this.bytes.length);
+    const bits = this.pending | (value << this.fill);
+    const fill = this.fill + count;
+    this.view.setInt32(this.at, bits, true);
+    this.at += fill >> 3;
+    this.pending = bits >> (fill & 24);
+    this.fill = fill & 7;
+  }
+
+  /** Appends one bit and returns it, so that a caller can branch on what it wrote. */
+  flag(value: boolean): boolean {
+    this.put(value ? 1 : 0, 1);
+    return value;
+  }
+
+  /** Appends up to 53 bits. */
+  putLong(value: number, count: number): void {
+    for (; count > STEP_BITS; count -= STEP_BITS) {
+      this.put(value & 0xffffff, STEP_BITS);
+      value = Math.floor(value / 0x1000000);
+    }
+    this.put(value, count);
+  }
+
+  /** A whole number whose size is anyone's guess: its length, then its bits without the top one. */
+  putWide(value: number): void {
+    if (value >= 0x40000000) {
+      this.put(WIDE_ESCAPE, 5);
+      this.putLong(value, 53);
+      return;
+    }
+    const length = 32 - Math.clz32(value);
+    this.put(length, 5);
+    if (length > 1) this.putLong(value ^ (1 << (length - 1)), length - 1);
+  }
+
+  /** A whole number that is usually near zero. */
+  putSmall(value: number): void {
+    for (let ones = 0; ones < SMALL_CLASSES; ones++) {
+      if (value >= SMALL_STARTS[ones + 1]) continue;
+      const payload = value - SMALL_STARTS[ones];
+      this.put(((1 << ones) - 1) | (payload << (ones + 1)), ones + 1 + SMALL_PAYLOAD_BITS[ones]);
+      return;
+    }
+    this.put((1 << SMALL_CLASSES) - 1, SMALL_CLASSES);
+    this.putWide(value);
+  }
+
+  putSignedSmall(value: number): void {
+    this.putSmall(Math.abs(value));
+    if (value !== 0) this.flag(value < 0);
+  }
+
+  putSignedWide(value: number): void {
+    if (value === 0) return this.put(0, 1);
+    this.put(value < 0 ? 3 : 1, 2);
+    this.putWide(Math.abs(value));
+  }
+
+  putFloat32(value: number): void {
+    scratch.setFloat32(0, value);
+    this.putLong(scratch.getUint32(0), 32);
+  }
+
+  putFloat64(value: number): void {
+    scratch.setFloat64(0, value);
+    this.putLong(scratch.getUint32(0), 32);
+    this.putLong(scratch.getUint32(4), 32);
+  }
+
+  /** UTF-16 code units rather than UTF-8, so that even half a surrogate pair arrives as it was. */
+  putText(text: string): void {
+    let any = 0;
+    for (let i = 0; i < text.length; i++) any |= text.charCodeAt(i);
+    this.putSmall(text.length);
+    const ascii = this.flag(any < 128);
+    for (let i = 0; i < text.length; i++) {
+      const unit = text.charCodeAt(i);
+      if (ascii) this.put(unit, 7);
+      else if (unit < 128) this.put(unit << 1, 8);
+      else this.put((unit << 1) | 1, 17);
+    }
+  }
+
+  putBytes(bytes: Uint8Array): void {
+    this.putSmall(bytes.length);
+    for (let i = 0; i < bytes.length; i++) this.put(bytes[i], 8);
+  }
+
+  /** Appends bits [from, to) of another sink. */
+  copy(source: BitSink, from: number, to: number): void {
+    const { view } = source;
+    if (to - from > 4 * STEP_BITS) from = this.copyLong(source, from, to);
+    for (; from < to; from += STEP_BITS) {
+      const count = Math.min(STEP_BITS, to - from);
+      this.put((view.getInt32(from >>> 3, true) >> (from & 7)) & ((1 << count) - 1), count);
+    }
+  }
+
+  /** Fills the current byte, then moves whole words. @returns Where the rest begins. */
+  private copyLong(source: BitSink, from: number, to: number): number {
+    const head = -this.fill & 7;
+    this.put((source.view.getInt32(from >>> 3, true) >> (from & 7)) & ((1 << head) - 1), head);
+    from += head;
+    const size = ((to - from) >>> 5) << 2;
+    if (this.at + size > this.room) this.resize(2 * (this.at + size + 8));
+    const { view, at } = this;
+    const first = from >>> 3;
+    const shift = from & 7;
+    if (shift === 0 && size > 64) this.bytes.set(source.bytes.subarray(first, first + size), at);
+    else {
+      const input = source.view;
+      for (let i = 0; i < size; i += 4) {
+        const low = input.getInt32(first + i, true) >>> shift;
+        view.setInt32(at + i, low | ((input.getUint8(first + i + 4) << 1) << (31 - shift)), true);
+      }
+    }
+    this.at = at + size;
+    return from + 8 * size;
+  }
+
+  /** Copies what was written into `target`, which must have room for `byteLength` bytes. */
+  copyTo(target: Uint8Array, offset: number): void {
+    target.set(this.bytes.subarray(0, this.byteLength), offset);
+  }
+
+  /** A copy of what was written. */
+  toBytes(): Uint8Array {
+    return this.bytes.slice(0, this.byteLength);
+  }
+}

@@ -1,0 +1,47 @@
+/** Every bound on what a peer or a value may cost. */
+import { checkKeys, checkNumber } from './checks.js';
+
+export interface Limits {
+  /** The largest packet that a client may send. */
+  readonly messageBytes: number;
+  /** Calls and messages from one client, averaged over ten seconds. */
+  readonly callsPerSecond: number;
+  /** Bytes waiting for a client to take them, or for the server's next tick. */
+  readonly queuedBytes: number;
+  /** Bytes that a client has received and not yet applied. */
+  readonly inboxBytes: number;
+  /** A peer that is not heard for this long is gone. */
+  readonly silenceMs: number;
+  /** Calls that wait for a reference, and how long each may wait. */
+  readonly waitlistCalls: number;
+  readonly waitlistMs: number;
+}
+
+const DEFAULTS: Limits = {
+  messageBytes: 256 * 1024,
+  callsPerSecond: 200,
+  queuedBytes: 4 * 1024 * 1024,
+  inboxBytes: 256 * 1024 * 1024,
+  silenceMs: 10_000,
+  waitlistCalls: 1024,
+  waitlistMs: 5000,
+};
+
+/** Defaults of a field's `max` option. */
+export const MAX_BYTES = 65_536;
+export const MAX_ELEMENTS = 65_536;
+
+/** Nesting of types, JSON and entities. */
+export const MAX_DEPTH = 64;
+export const MAX_PREFAB_ENTITIES = 65_536;
+/** Distinct pairs of condition and group on one entity: each is a bit of a small integer. */
+export const MAX_GUARDS = 30;
+
+export function resolveLimits(limits: Partial<Limits> = {}): Limits {
+  checkKeys(limits, Object.keys(DEFAULTS), 'limits', 'BAD_ARGUMENT');
+  const entries = Object.entries(DEFAULTS).map(([key, fallback]) => [
+    key,
+    checkNumber(limits[key as keyof Limits] ?? fallback, 1, Infinity, `limits.${key}`),
+  ]);
+  return Object.freeze(Object.fromEntries(entries) as Limits);
+}

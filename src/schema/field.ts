@@ -1,0 +1,139 @@
+/** Fields as users declare them, and the types that are inferred from them. */
+import { checkKeys, isRecord } from '../checks.js';
+import { badDefinition, show } from '../errors.js';
+import { MAX_DEPTH } from '../limits.js';
+import type { Condition } from './condition.js';
+import { LocalType } from './values/scalars.js';
+import type { Member } from './values/struct.js';
+import { badOption, NO_WORLD, placed, under, type ValueType } from './values/type.js';
+
+/** Only the brand is here: checking a field against this must not resolve the component that a reference names. */
+export interface Field {
+  readonly '~field': true;
+}
+
+export type Fields = Readonly<Record<string, Field>>;
+
+/** A field with the types of its live value, of what it accepts, of its frozen copy and of a partial value. */
+export interface TypedField<L, I = L, C = L, P = I> extends Field {
+  readonly '~types': { live: L; input: I; copy: C; partial: P };
+}
+
+type TypeOf<F, K extends string> = F extends { readonly '~types': Record<K, infer T> } ? T : never;
+export type Live<F> = TypeOf<F, 'live'>;
+export type Input<F> = TypeOf<F, 'input'>;
+export type Copy<F> = TypeOf<F, 'copy'>;
+export type PartialInput<F> = TypeOf<F, 'partial'>;
+
+type Omittable<F> = { [K in keyof F]: F[K] extends { readonly '~omittable': true } ? K : never }[keyof F];
+
+export type LiveValues<F> = { -readonly [K in keyof F]: Live<F[K]> };
+export type CopiedValues<F> = { readonly [K in keyof F]: Copy<F[K]> };
+export type PartialValues<F> = { readonly [K in keyof F]?: PartialInput<F[K]> };
+export type InputValues<F> = [keyof F] extends [never]
+  ? Readonly<Record<string, never>>
+  : { readonly [K in Exclude<keyof F, Omittable<F>>]: Input<F[K]> } & { readonly [K in Omittable<F>]?: Input<F[K]> };
+
+export type Group = 1 | 2 | 3 | 4 | 5 | 6;
+
+export interface FieldOptions<T> {
+  readonly default?: T;
+  /** Who gets the value. Everyone else reads the prefab's. */
+  readonly condition?: Condition;
+  readonly group?: 'mandatory' | Group;
+  /** A prefab or map may not set this field. */
+  readonly excludeFromPrototype?: boolean;
+  readonly persist?: boolean;
+  readonly interpolate?: boolean;
+  readonly intervalMs?: number;
+  readonly snap?: number;
+}
+
+/** The precision of transforms. */
+export interface Precision {
+  readonly step: number;
+  readonly angleSteps: number;
+}
+
+export const DEFAULT_PRECISION: Precision = { step: 0.01, angleSteps: 4096 };
+
+export type Options = Readonly<Record<string, unknown>>;
+
+/** Options that only a component's own fields take. */
+const FIELD_KEYS = ['condition', 'group', 'excludeFromPrototype', 'persist', 'interpolate', 'intervalMs', 'snap'];
+/** As properties, these would change how JavaScript treats the object that has them. */
+const RESERVED_NAMES = ['__proto__', 'constructor', 'toJSON'];
+
+/** A recipe for a type. Nothing is checked until it is built, when the component's name is known. */
+export class FieldSpec implements Field {
+  declare readonly '~field': true;
+
+  constructor(
+    readonly options: Options,
+    private readonly keys: readonly string[],
+    private readonly make: (options: Options, depth: number, precision: Precision) => ValueType,
+    /** Whether the type depends on the protocol's precision. */
+    readonly spatial = false,
+  ) {}
+
+  /** @param depth 0 for a component's own field. */
+  build(depth: number, precision = DEFAULT_PRECISION): ValueType {
+    if (depth > MAX_DEPTH) throw badOption(`nests types deeper than ${MAX_DEPTH} levels. Flatten it`);
+    const { options } = this;
+    if (!isRecord(options)) throw badOption(`needs an object of options, but got ${show(options)}`);
+    const known = [...this.keys, 'default', ...(depth === 0 ? FIELD_KEYS : [])];
+    const unknown = Object.keys(options).find((key) => !known.includes(key));
+    if (unknown !== undefined && FIELD_KEYS.includes(unknown)) {
+      throw badOption(`cannot take the option ${unknown}. Only a component's own fields do: move it to one`);
+    }
+    if (unknown !== undefined) throw badOption(`has no option ${show(unknown)}. Use one of: ${known.join(', ')}`);
+    const type = this.make(options, depth, precision);
+    if (depth > 0 && type instanceof LocalType) throw badOption('cannot be local. Make it a field of a component');
+    if (options.default === undefined) return type;
+    try {
+      type.initial = type.accept(options.default, NO_WORLD, type.initial);
+    } catch (error) {
+      throw under(error, ' (its default)');
+    }
+    type.omittable = true;
+    return type;
+  }
+}
+
+export function buildType(field: unknown, depth: number): ValueType {
+  if (field instanceof FieldSpec) return field.build(depth);
+  const fix = typeof field === 'function' ? 'Call it, as in t.int()' : 'Use one of the t functions, such as t.int()';
+  throw badOption(`is ${show(field)}, which is not a field type. ${fix}`);
+}
+
+export function buildMembers(fields: unknown, depth: number): Member[] {
+  if (!isRecord(fields) || fields instanceof FieldSpec) {
+    throw badOption(`needs an object of fields, such as { hp: t.int() }, but got ${show(fields)}`);
+  }
+  return Object.entries(fields).map(([name, field]) => {
+    try {
+      if (RESERVED_NAMES.includes(name)) throw badOption('has a name that JavaScript reserves. Rename it');
+      return { name, type: buildType(field, depth) };
+    } catch (error) {
+      throw under(error, `.${name}`);
+    }
+  });
+}
+
+/** Runs part of a definition, and puts `place` on whatever it rejects. */
+export function defining<T>(place: string, define: () => T): T {
+  try {
+    return define();
+  } catch (error) {
+    throw placed(error, place, 'BAD_DEFINITION');
+  }
+}
+
+export function checkOptions(options: unknown, known: readonly string[], place: string): void {
+  checkKeys(options, known, place, 'BAD_DEFINITION');
+}
+
+export function checkBoolean(value: unknown, place: string): boolean | undefined {
+  if (value === undefined || typeof value === 'boolean') return value;
+  throw badDefinition(`${place} must be true or false, but is ${show(value)}.`);
+}

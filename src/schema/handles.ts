@@ -1,0 +1,120 @@
+/** What hooks and games see of entities, nodes, prefabs and peers. Later layers implement these. */
+import type { Quat, Vec2, Vec3 } from '../math/vectors.js';
+import type { CallResult, Rpc } from './calls.js';
+import type { Accessor, AnyComponent, Snapshot } from './component.js';
+import type { InputValues, PartialValues } from './field.js';
+
+/** Stops what the call that returned it began. */
+export type Stop = () => void;
+
+/** One side of a session. On the server it is the `Connection` itself. */
+export interface Peer {
+  readonly id: number;
+}
+
+export interface AnyPrefab {
+  readonly name: string;
+  readonly '~prefab': { components: unknown; optional: unknown };
+}
+
+/** `C` are the components that every instance starts with, and `Optional` those that start switched off. */
+export interface Prefab<C extends AnyComponent = never, Optional extends AnyComponent = never> extends AnyPrefab {
+  readonly '~prefab': { components: C; optional: Optional };
+}
+
+export interface WorldTransform2D {
+  readonly position: Readonly<Vec2>;
+  readonly rotation: number;
+}
+
+export interface WorldTransform3D {
+  readonly position: Readonly<Vec3>;
+  readonly rotation: Readonly<Quat>;
+}
+
+type Carries<Name> = { readonly '~has': (name: Name) => void };
+
+type WorldTransformOf<E> =
+  E extends Carries<'Transform3D'>
+    ? WorldTransform3D
+    : E extends Carries<'Transform2D'>
+      ? WorldTransform2D
+      : WorldTransform2D | WorldTransform3D | undefined;
+
+export type FieldName<C extends AnyComponent> = keyof C['~fields'] & string;
+
+/** A handle to an entity that is known to have the components `C`. */
+export interface Entity<in C = never> {
+  /** Exists only in types. */
+  readonly '~has': (name: (C & AnyComponent)['name']) => void;
+  /** The same on every peer and never used again. It is 0 for an entity that is not an item. */
+  readonly id: number;
+  /** Its name in its map or parent prefab, or else its prefab's name. */
+  readonly name: string;
+  readonly alive: boolean;
+  /** The prefab that it is the root of. */
+  readonly prefab: AnyPrefab | undefined;
+  /** The node that it roots or belongs to. */
+  readonly node: Node | undefined;
+  readonly parent: Entity | null;
+  /** In the order in which they were spawned. */
+  readonly children: readonly Entity[];
+  /** Its transform combined with those of its ancestors. */
+  readonly worldTransform: WorldTransformOf<this>;
+
+  get<K extends AnyComponent>(this: Entity<NoInfer<K>>, component: K): Accessor<K>;
+  get<K extends AnyComponent>(component: K): Accessor<K> | undefined;
+  /** A frozen copy, which stays the same object until the component changes. */
+  read<K extends AnyComponent>(this: Entity<NoInfer<K>>, component: K): Snapshot<K>;
+  read<K extends AnyComponent>(component: K): Snapshot<K> | undefined;
+  /** Assigns every field from a snapshot, or none if one of them is refused. */
+  restore<K extends AnyComponent>(component: K, snapshot: Snapshot<K>): void;
+  has<K extends AnyComponent>(component: K): this is Entity<C | K>;
+  /** False where a condition or group hides the field, which then reads as its prefab value. */
+  sees<K extends AnyComponent>(component: K, field: FieldName<K>): boolean;
+  add<K extends AnyComponent>(component: K, values?: PartialValues<K['~fields']>): Accessor<K>;
+  remove(component: AnyComponent): void;
+  onChange<K extends AnyComponent, F extends FieldName<K>>(
+    component: K,
+    field: F,
+    listener: (value: Snapshot<K>[F], previous: Snapshot<K>[F]) => void,
+  ): Stop;
+  call<Args, Returns>(rpc: Rpc<unknown, Args, Returns>, args: NoInfer<InputValues<Args>>): CallResult<Returns>;
+  /** Finds a descendant by names, such as `'turret/barrel'`. */
+  child(path: string): Entity | undefined;
+  /** With `keepWorld`, the transform changes so that the entity stays where it is. */
+  setParent(parent: Entity | null, options?: { readonly keepWorld?: boolean }): void;
+  /** Despawns it with everything below it. */
+  despawn(): void;
+}
+
+/** A replicated entity (`component` is null) or component. */
+export interface Item {
+  readonly entity: Entity;
+  readonly component: AnyComponent | null;
+}
+
+export interface Node {
+  /** The entity that carries `Replicated`. */
+  readonly entity: Entity;
+  /** Fixed for the node's life: `Replicated`, its entity, that entity's components, and so on, depth first. */
+  readonly items: readonly Item[];
+  readonly parent: Node | null;
+  readonly children: readonly Node[];
+  readonly role: 'authority' | 'proxy';
+  readonly origin: 'loadtime' | 'runtime' | 'local';
+  /** Null when the server owns it. */
+  readonly owner: Peer | null;
+  readonly isOwner: boolean;
+  /**
+   * The container of its hierarchy: a name, `'cell:x,y'` or `'world'`; null on a client. Assign a name to move the
+   * hierarchy there, and null to return it to where its prefab puts it.
+   */
+  container: string | null;
+  /** If any are named, only views that have joined one of them hold its hierarchy. */
+  audiences: readonly string[];
+  /** Hands over this node and those below it, except those that another connection owns. */
+  give(owner: Peer | null): void;
+  /** Takes this node and those below it out of replication. The entities stay on the authority. */
+  release(): void;
+}

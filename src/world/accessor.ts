@@ -1,0 +1,121 @@
+/**
+ * The objects that `entity.get` returns. Their fields are own, enumerable accessors, so they spread, compare and
+ * stringify like plain data. The accessor functions are shared, which keeps each object small and of one shape.
+ */
+import type { ComponentDef } from '../schema/component.js';
+import { INSPECT } from '../schema/values/plain.js';
+import { AXES, type VectorKind, VectorType } from '../schema/values/vector.js';
+import type { Column } from './column.js';
+import type { NumberColumn } from './number-column.js';
+
+interface Shape<Maker> {
+  readonly Maker: Maker;
+  readonly names: readonly string[];
+  readonly descriptors: readonly PropertyDescriptor[];
+}
+
+function finish<T extends object>(target: T, { names, descriptors }: Shape<unknown>): T {
+  for (let i = 0; i < names.length; i++) Object.defineProperty(target, names[i], descriptors[i]);
+  // A misspelt field then fails instead of becoming a property that is never sent.
+  return Object.preventExtensions(target);
+}
+
+/** Each shape needs a class of its own, or shapes that share a field name would fall back to dictionaries. */
+function disguised<T extends { prototype: object }>(Maker: T): T {
+  Object.defineProperties(Maker.prototype, {
+    constructor: { value: Object },
+    [INSPECT]: {
+      value(this: object) {
+        try {
+          return { ...this };
+        } catch {
+          return '[gone]';
+        }
+      },
+    },
+  });
+  return Maker;
+}
+
+class VectorAccessor {
+  readonly #column: NumberColumn;
+  #row: number;
+
+  constructor(column: NumberColumn, row: number) {
+    this.#column = column;
+    this.#row = row;
+  }
+
+  static retire(vector: VectorAccessor): void {
+    vector.#row = -1;
+  }
+
+  static shape(kind: VectorKind): Shape<typeof VectorAccessor> {
+    const descriptors = AXES[kind].map((_, axis) => ({
+      enumerable: true,
+      get(this: VectorAccessor): number {
+        return this.#column.at(this.#row, axis);
+      },
+      set(this: VectorAccessor, value: number): void {
+        this.#column.put(this.#row, axis, value);
+      },
+    }));
+    return { Maker: disguised(class extends VectorAccessor {}), names: AXES[kind], descriptors };
+  }
+}
+
+export class ComponentAccessor {
+  readonly #columns: readonly Column[];
+  /** By field number. */
+  readonly #vectors: readonly (VectorAccessor | undefined)[] | undefined;
+  #row: number;
+
+  constructor(columns: readonly Column[], vectors: (VectorAccessor | undefined)[] | undefined, row: number) {
+    this.#columns = columns;
+    this.#vectors = vectors;
+    this.#row = row;
+  }
+
+  /** From now on it throws, so that it can never show the next entity in its row. */
+  static retire(accessor: ComponentAccessor): void {
+    accessor.#row = -1;
+    accessor.#vectors?.forEach((vector) => vector && VectorAccessor.retire(vector));
+  }
+
+  static shape({ fields }: ComponentDef): Shape<typeof ComponentAccessor> {
+    const descriptors = fields.map(({ type }, index) => ({
+      enumerable: true,
+      get:
+        type instanceof VectorType
+          ? function (this: ComponentAccessor): unknown {
+              if (this.#row < 0) throw this.#columns[index].gone();
+              return this.#vectors![index];
+            }
+          : function (this: ComponentAccessor): unknown {
+              return this.#columns[index].get(this.#row);
+            },
+      set(this: ComponentAccessor, value: unknown): void {
+        this.#columns[index].set(this.#row, value);
+      },
+    }));
+    return { Maker: disguised(class extends ComponentAccessor {}), names: fields.map(({ name }) => name), descriptors };
+  }
+}
+
+/** Shapes hold no state of any world. Sharing them lets one line of a game's code stay fast for every room. */
+const componentShapes = new WeakMap<ComponentDef, Shape<typeof ComponentAccessor>>();
+const vectorShapes: Partial<Record<VectorKind, Shape<typeof VectorAccessor>>> = {};
+
+function makeVector(column: Column, row: number): VectorAccessor | undefined {
+  if (!(column.type instanceof VectorType)) return undefined;
+  const shape = (vectorShapes[column.type.kind] ??= VectorAccessor.shape(column.type.kind));
+  return finish(new shape.Maker(column as NumberColumn, row), shape);
+}
+
+export function makeAccessor(component: ComponentDef, columns: readonly Column[], row: number): ComponentAccessor {
+  let shape = componentShapes.get(component);
+  if (!shape) componentShapes.set(component, (shape = ComponentAccessor.shape(component)));
+  const hasVectors = columns.some(({ type }) => type instanceof VectorType);
+  const vectors = hasVectors ? columns.map((column) => makeVector(column, row)) : undefined;
+  return finish(new shape.Maker(columns, vectors, row), shape);
+}

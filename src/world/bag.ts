@@ -1,0 +1,31 @@
+/** A list that is filled and emptied every tick. An array would give its memory back each time it was emptied. */
+
+const KEPT = 1024;
+
+export class Bag<T> {
+  items: T[] = [];
+  size = 0;
+
+  push(item: T): void {
+    this.items[this.size++] = item;
+  }
+
+  clear(): void {
+    const { items, size } = this;
+    if (items.length > KEPT && size < items.length / 8) this.items = [];
+    else if (size > 0 && typeof items[0] === 'object') for (let i = 0; i < size; i++) items[i] = undefined as T;
+    this.size = 0;
+  }
+}
+
+/** A longer copy of a typed array. */
+export function grown<T extends Uint8Array | Int32Array | Float64Array>(array: T, length: number): T {
+  const copy = new (array.constructor as new (length: number) => T)(length);
+  copy.set(array);
+  return copy;
+}
+
+/** A longer copy of an array, with no room to spare. */
+export function lengthened<T>(array: readonly (T | undefined)[], length: number): (T | undefined)[] {
+  return array.concat(new Array<undefined>(length - array.length).fill(undefined));
+}

@@ -1,0 +1,115 @@
+/** One field of every row of a table. A column checks what is assigned and tells the table what changed. */
+import type { BitSink } from '../bits/sink.js';
+import type { BitSource } from '../bits/source.js';
+import type { FieldDef } from '../schema/component.js';
+import { placed, type Raw, type ValueType } from '../schema/values/type.js';
+import { grown } from './bag.js';
+import { deadHandle, notAuthority, readOnlyNow } from './failures.js';
+import { DEAD, LOCAL, MOVED, PROXY, REPLACED } from './flags.js';
+import type { Store } from './store.js';
+import type { Table } from './table.js';
+
+export interface ColumnSetup {
+  readonly store: Store;
+  /** Undefined for the switch of an optional component. */
+  readonly field: FieldDef | undefined;
+  readonly type: ValueType;
+  /** The row flag that a write sets: MOVED, CHANGED, GUARDED or LOCAL. */
+  readonly flag: number;
+}
+
+export abstract class Column {
+  readonly table: Table;
+  readonly store: Store;
+  readonly field: FieldDef | undefined;
+  readonly type: ValueType;
+  readonly flag: number;
+  readonly label: string;
+  marks = new Uint8Array(0);
+  /** A write has nothing to do but store while `gate[row] & bit` is set. */
+  protected gate: Uint8Array = this.marks;
+  protected readonly bit: number;
+  /** Whether a client must journal changes to it. */
+  watched = false;
+  /** The column that the wire reads and writes: this one, or a shadow of it. */
+  wire: Column = this;
+
+  constructor({ store, field, type, flag }: ColumnSetup) {
+    this.table = store.table;
+    this.store = store;
+    this.field = field;
+    this.type = type;
+    this.flag = flag;
+    this.label = field?.label ?? store.component.name;
+    this.bit = this.isGatedByRow() ? flag : REPLACED;
+  }
+
+  private isGatedByRow(): boolean {
+    return this.flag === MOVED || this.flag === LOCAL;
+  }
+
+  /** What a getter returns. */
+  abstract get(row: number): unknown;
+  /** A user's assignment. */
+  abstract set(row: number, value: unknown): void;
+  /** A frozen copy. */
+  abstract copy(row: number): unknown;
+  abstract raw(row: number): Raw;
+  abstract equals(row: number, raw: Raw): boolean;
+  /** Stores a checked value and marks it for sending. */
+  abstract assign(row: number, raw: Raw): void;
+  /** Stores a checked value and marks nothing. */
+  abstract fill(row: number, raw: Raw): void;
+  /** Lays a spawn's value, which may be partial, over what the row has. */
+  abstract start(row: number, value: unknown): void;
+  abstract write(out: BitSink, row: number): void;
+  abstract read(input: BitSource): Raw;
+
+  /** Forgets the value's changes, once they were sent or need not be. */
+  settle(row: number): void {
+    this.marks[row] = 0;
+  }
+
+  release(row: number): void {
+    this.marks[row] = 0;
+  }
+
+  /** Call after the table's flags have grown. */
+  resize(capacity: number): void {
+    this.marks = grown(this.marks, capacity);
+    this.gate = this.isGatedByRow() ? this.table.flags : this.marks;
+  }
+
+  /** Checks a user's value without storing it. */
+  check(value: unknown, base?: Raw): Raw {
+    try {
+      return this.type.accept(value, this.table.core, base);
+    } catch (error) {
+      throw placed(error, this.label);
+    }
+  }
+
+  checkWritable(row: number): void {
+    if (row < 0 || this.table.flags[row] & DEAD) throw this.gone();
+    if (this.flag === LOCAL) return;
+    if (this.table.flags[row] & PROXY) throw notAuthority(`${this.label} cannot be written`);
+    if (this.table.core.locked) throw readOnlyNow(`${this.label} cannot be written`);
+  }
+
+  gone(): Error {
+    return deadHandle(`The component or entity behind this ${this.label}`);
+  }
+
+  /** The slow part of a write, which runs until the value has changed once in the tick. */
+  protected open(row: number, changed: boolean): void {
+    const { table } = this;
+    if (row < 0 || table.flags[row] & (PROXY | DEAD) || table.core.locked) this.checkWritable(row);
+    if (changed) this.mark(row, REPLACED);
+  }
+
+  mark(row: number, mark: number): void {
+    if (this.flag === LOCAL) return;
+    if (this.flag !== MOVED) this.marks[row] |= mark;
+    this.table.touch(row, this.flag);
+  }
+}

@@ -1,0 +1,83 @@
+/** Direct access to a component's numbers, for systems that touch thousands of entities. */
+import { ReplicationError } from '../errors.js';
+import type { AnyComponent, ComponentDef } from '../schema/component.js';
+import type { Entity } from '../schema/handles.js';
+import type { Core } from './core.js';
+import { ABSENT, REPLACED } from './flags.js';
+import { NumberColumn } from './number-column.js';
+import type { Store } from './store.js';
+
+type IsNumeric<F> = F extends { readonly '~types': { live: infer L } }
+  ? number extends L
+    ? true
+    : L extends { x: number; y: number } | { r: number; g: number }
+      ? true
+      : false
+  : false;
+
+/** The rows of one prefab entry. It is good until the next spawn, which may move the arrays. */
+export interface ColumnChunk<C extends AnyComponent> {
+  /** Rows run from 0 to `size - 1`; some may be empty. */
+  readonly size: number;
+  /** One array for each number or vector field. A vector's parts lie side by side, as in `position[3 * row + 2]`. */
+  readonly fields: {
+    readonly [K in keyof C['~fields'] as IsNumeric<C['~fields'][K]> extends true ? K : never]: Float64Array;
+  };
+  /** Undefined for an empty row. */
+  entity(row: number): Entity<C> | undefined;
+  /** Call after writing to a row. A number that its field cannot hold is replaced by the nearest, and throws. */
+  changed(row: number): void;
+}
+
+class Chunk {
+  readonly size: number;
+  readonly fields: Record<string, Float64Array>;
+  readonly #store: Store;
+  readonly #columns: readonly NumberColumn[];
+
+  constructor(store: Store) {
+    this.#store = store;
+    this.#columns = store.columns.filter((column) => column instanceof NumberColumn);
+    this.size = store.table.size;
+    this.fields = Object.fromEntries(this.#columns.map(({ field, data }) => [field!.name, data]));
+  }
+
+  entity(row: number): unknown {
+    return this.#store.present[row] > ABSENT ? this.#store.table.entities[row] : undefined;
+  }
+
+  changed(row: number): void {
+    if (!this.entity(row)) {
+      throw new ReplicationError(
+        'DEAD_HANDLE',
+        `Row ${row} has no ${this.#store.component.name}. Check entity(row) first.`,
+      );
+    }
+    let refused: unknown;
+    for (const column of this.#columns) {
+      const { data, width } = column;
+      if (this.fields[column.field!.name] !== data) {
+        throw new ReplicationError(
+          'DEAD_HANDLE',
+          'A spawn has moved these columns. Call world.columns() again after one.',
+        );
+      }
+      column.checkWritable(row);
+      column.mark(row, REPLACED);
+      for (let axis = 0, at = row * width; axis < width; axis++, at++) {
+        try {
+          data[at] = column.checked(data[at], axis);
+        } catch (error) {
+          data[at] = column.repaired(data[at]);
+          refused ??= error;
+        }
+      }
+    }
+    if (refused) throw refused;
+  }
+}
+
+/** @internal */
+export function chunksOf(core: Core, component: ComponentDef): readonly unknown[] {
+  return core.tables.flatMap((table) => table.storeOf(component) ?? []).map((store) => new Chunk(store));
+}

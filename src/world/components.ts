@@ -1,0 +1,66 @@
+/** Adding and removing components at run time (rule N4). */
+import { badArgument, ReplicationError } from '../errors.js';
+import type { ComponentDef } from '../schema/component.js';
+import { announceRemoval, releaseLoose } from './despawn.js';
+import type { EntityImpl } from './entity.js';
+import type { Site } from './extra.js';
+import { deadHandle } from './failures.js';
+import { announceComponent, runHook, setPresent } from './materialize.js';
+import { nodeRootOf } from './tree.js';
+
+function checkSwitchable(entity: EntityImpl, component: ComponentDef, verb: 'added to' | 'removed from'): void {
+  const toggle = entity.table.storeOf(component)?.toggle;
+  if (toggle) return toggle.checkWritable(entity.row);
+  const fixed = component.name === 'Replicated' || (component.replicated && nodeRootOf(entity) !== undefined);
+  if (!fixed) return;
+  const cause = `${component.name} cannot be ${verb} ${entity.name}: a node's items are fixed once it is spawned`;
+  const fix =
+    component.name === 'Replicated'
+      ? 'List it in the prefab, and use node.release() to leave replication'
+      : `Declare ${component.name}.optional() in the prefab, at ${entity.entry.path}`;
+  throw new ReplicationError('NODE_IS_FIXED', `${cause}. ${fix}.`);
+}
+
+export function addComponent(entity: EntityImpl, component: ComponentDef, values: unknown): void {
+  if (!entity.alive) throw deadHandle(`The entity ${entity.name}`);
+  checkSwitchable(entity, component, 'added to');
+  if (entity.holds(component)) {
+    throw badArgument(`${entity.name} already has ${component.name}. Check with has(), or change it through get().`);
+  }
+  const own = entity.table.storeOf(component);
+  const store = own ?? entity.table.core.tableOf(component).stores[0];
+  const prototype = own ? entity.blueprint.prototypes[own.index] : component.defaults;
+  const raws = store.check(values, prototype.values, 'entity.add');
+  const row = own ? entity.row : store.table.allocate();
+  store.table.entities[row] = entity;
+  raws.forEach((raw, i) => (own ? store.columns[i].assign(row, raw) : store.columns[i].fill(row, raw)));
+  try {
+    runHook(entity, store, row, prototype);
+  } catch (error) {
+    if (own) store.retire(row);
+    else releaseLoose({ store, row });
+    throw error;
+  }
+  if (!own) (entity.extras().loose ??= new Map()).set(component, { store, row });
+  store.toggle?.assign(row, true);
+  setPresent(store, row);
+  announceComponent(entity, store, row);
+}
+
+export function removeComponent(entity: EntityImpl, component: ComponentDef): void {
+  const site = entity.siteOf(component);
+  if (!site) return;
+  checkSwitchable(entity, component, 'removed from');
+  site.store.toggle?.assign(site.row, false);
+  switchOff(entity, site);
+}
+
+/** Signals a component's removal, and then removes it. */
+export function switchOff(entity: EntityImpl, site: Site): void {
+  const { store, row } = site;
+  announceRemoval(entity, site);
+  if (!entity.alive || !entity.holds(store.component)) return;
+  store.table.version++;
+  if (entity.extra?.loose?.delete(store.component)) releaseLoose(site);
+  else store.retire(row);
+}

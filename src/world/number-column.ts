@@ -1,0 +1,143 @@
+/** A column of numbers or vectors, kept at full precision in one typed array. */
+import type { BitSink } from '../bits/sink.js';
+import type { BitSource } from '../bits/source.js';
+import { isRecord } from '../checks.js';
+import type { NumberType } from '../schema/values/number.js';
+import { placed, type Raw } from '../schema/values/type.js';
+import { AXES, VectorType } from '../schema/values/vector.js';
+import { grown } from './bag.js';
+import { Column, type ColumnSetup } from './column.js';
+
+/** The stored form of a vector, as far as a column cares. */
+interface Numbers {
+  readonly values: readonly number[];
+}
+
+export class NumberColumn extends Column {
+  data = new Float64Array(0);
+  readonly width: number;
+  readonly element: NumberType;
+  /** Undefined for a single number. */
+  readonly axes: readonly string[] | undefined;
+  private readonly min: number;
+  private readonly max: number;
+  /** Whether any number in range is stored as it is. */
+  private readonly plain: boolean;
+
+  constructor(setup: ColumnSetup) {
+    super(setup);
+    const { type } = setup;
+    this.axes = type instanceof VectorType ? AXES[type.kind] : undefined;
+    this.width = this.axes?.length ?? 1;
+    this.element = type instanceof VectorType ? type.element : (type as NumberType);
+    this.min = this.element.min;
+    this.max = this.element.max;
+    this.plain = this.element.kind === 'float';
+  }
+
+  override resize(capacity: number): void {
+    super.resize(capacity);
+    this.data = grown(this.data, capacity * this.width);
+  }
+
+  at(row: number, axis: number): number {
+    if (row < 0) throw this.gone();
+    return this.data[row * this.width + axis];
+  }
+
+  /** The hot path of every assignment. It is kept small so that the compiler inlines it. */
+  put(row: number, axis: number, value: number): void {
+    if (!(typeof value === 'number' && value >= this.min && value <= this.max)) value = this.checked(value, axis);
+    const at = row * this.width + axis;
+    if (row < 0 || (this.gate[row] & this.bit) === 0) this.open(row, this.data[at] !== value);
+    this.data[at] = value;
+  }
+
+  checked(value: unknown, axis: number): number {
+    try {
+      return this.element.accept(value);
+    } catch (error) {
+      throw placed(error, this.axes ? `${this.label}.${this.axes[axis]}` : this.label);
+    }
+  }
+
+  get(row: number): unknown {
+    return this.at(row, 0);
+  }
+
+  set(row: number, value: unknown): void {
+    if (this.axes) this.setVector(row, value);
+    else this.put(row, 0, this.plain ? (value as number) : this.checked(value, 0));
+  }
+
+  /** Reads and checks every part before it writes one, so that a refused vector leaves the old one whole. */
+  private setVector(row: number, value: unknown): void {
+    const { width } = this;
+    const { x, y, z, w } = (value ?? 0) as Record<string, number>;
+    const fits = this.fits(x) && this.fits(y) && (width < 3 || this.fits(z)) && (width < 4 || this.fits(w));
+    if (!fits || this.axes![0] !== 'x') return this.assign(row, this.check(value));
+    this.put(row, 0, x);
+    this.put(row, 1, y);
+    if (width > 2) this.put(row, 2, z);
+    if (width > 3) this.put(row, 3, w);
+  }
+
+  private fits(value: unknown): boolean {
+    return typeof value === 'number' && value >= this.min && value <= this.max;
+  }
+
+  copy(row: number): unknown {
+    if (!this.axes) return this.at(row, 0);
+    const copy: Record<string, number> = {};
+    this.axes.forEach((name, axis) => (copy[name] = this.at(row, axis)));
+    return Object.freeze(copy);
+  }
+
+  raw(row: number): Raw {
+    const { data, width } = this;
+    return this.axes ? { values: Array.from(data.subarray(row * width, (row + 1) * width)) } : data[row];
+  }
+
+  equals(row: number, raw: Raw): boolean {
+    const { data, width } = this;
+    if (!this.axes) return Object.is(data[row], raw);
+    const { values } = raw as Numbers;
+    for (let axis = 0; axis < width; axis++) if (!Object.is(data[row * width + axis], values[axis])) return false;
+    return true;
+  }
+
+  assign(row: number, raw: Raw): void {
+    if (!this.axes) return this.put(row, 0, raw as number);
+    (raw as Numbers).values.forEach((value, axis) => this.put(row, axis, value));
+  }
+
+  fill(row: number, raw: Raw): void {
+    const { data, width } = this;
+    if (!this.axes) data[row] = raw as number;
+    else for (let axis = 0; axis < width; axis++) data[row * width + axis] = (raw as Numbers).values[axis];
+  }
+
+  start(row: number, value: unknown): void {
+    const { data, width, axes } = this;
+    if (!axes) return this.fill(row, this.checked(value, 0));
+    if (!isRecord(value)) return this.fill(row, this.check(value));
+    for (let axis = 0; axis < width; axis++) {
+      const part = value[axes[axis]];
+      if (part !== undefined) data[row * width + axis] = this.fits(part) ? (part as number) : this.checked(part, axis);
+    }
+  }
+
+  /** The nearest value that the field can hold. Writes through `world.columns` pass no check on their way in. */
+  repaired(value: number): number {
+    return this.element.within(this.element.kind === 'int' ? Math.round(value) || 0 : value === value ? value : 0);
+  }
+
+  write(out: BitSink, row: number): void {
+    const { data, width, element } = this;
+    for (let axis = 0; axis < width; axis++) element.write(out, this.repaired(data[row * width + axis]));
+  }
+
+  read(input: BitSource): Raw {
+    return this.axes ? { values: this.axes.map(() => this.element.read(input)) } : this.element.read(input);
+  }
+}

@@ -1,0 +1,110 @@
+/** Spawning a prefab and loading a map, on the peer that has authority over the result. */
+import type { MapLayout } from '../assets/layout.js';
+import { PrefabDef } from '../assets/prefab.js';
+import { checkKeys, isRecord } from '../checks.js';
+import { badArgument, messageOf, ReplicationError, show } from '../errors.js';
+import type { Peer } from '../schema/handles.js';
+import type { Core, Load } from './core.js';
+import { destroy } from './despawn.js';
+import { type EntityImpl, entityIn } from './entity.js';
+import { notAuthority } from './failures.js';
+import { allocate, announceMaterialized, announceSpawn, insert, materialize } from './materialize.js';
+import { setOwner } from './node.js';
+import { checkParent, eachNode } from './tree.js';
+
+interface Options {
+  readonly owner?: Peer | null;
+  readonly parent?: unknown;
+  readonly with?: object;
+}
+
+const KEYS = ['owner', 'parent', 'with'];
+
+function checkPrefab(core: Core, prefab: unknown): asserts prefab is PrefabDef {
+  if (!(prefab instanceof PrefabDef)) throw badArgument(`world.spawn needs a prefab, but got ${show(prefab)}.`);
+  // What is never sent needs no number that both sides know.
+  if (core.isClient || !prefab.entries[0].options || core.catalogs.prefab.indexOf.has(prefab)) return;
+  throw badArgument(`The prefab ${prefab.name} is not in the protocol ${core.protocol.name}. Add it to its prefabs.`);
+}
+
+function checkOwner(core: Core, { name, entries }: PrefabDef, owner: Peer): void {
+  if (core.isClient) throw notAuthority(`${name} cannot be given an owner`);
+  if (!entries[0].options)
+    throw badArgument(`${name} cannot have an owner, since it is no node. Add Replicated to it.`);
+  core.host.checkOwner(owner, 'world.spawn');
+}
+
+function start({ table, row, name }: EntityImpl, values: unknown): void {
+  if (!isRecord(values))
+    throw badArgument(`world.spawn needs { Component: { field } } for with, but got ${show(values)}.`);
+  const { stores } = table;
+  for (const key in values) {
+    let i = 0;
+    while (i < stores.length && stores[i].component.name !== key) i++;
+    if (i === stores.length) {
+      const known = stores.map(({ component }) => component.name).join(', ');
+      throw badArgument(`world.spawn got values for ${show(key)}, which ${name} lacks. It has ${known}.`);
+    }
+    if (values[key] !== undefined) stores[i].start(row, values[key], 'world.spawn');
+  }
+}
+
+/** Runs game code that builds entities. If it throws, none of them is left behind. */
+function building(made: readonly EntityImpl[], what: string, build: () => void): void {
+  try {
+    build();
+  } catch (cause) {
+    for (const entity of made) if (entity.alive) destroy([entity]);
+    if (cause instanceof ReplicationError) throw cause;
+    throw new ReplicationError('HANDLER_FAILED', `A materialize hook of ${what} threw: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export function spawn(core: Core, prefab: unknown, options: Options): EntityImpl {
+  checkPrefab(core, prefab);
+  checkKeys(options, KEYS, 'world.spawn', 'BAD_ARGUMENT');
+  if (core.locked) core.checkUnlocked(`${prefab.name} cannot be spawned`);
+  const { entries } = prefab;
+  const { owner } = options;
+  if (owner !== undefined && owner !== null) checkOwner(core, prefab, owner);
+  const parent =
+    (options.parent ?? undefined) === undefined ? undefined : entityIn(core, options.parent, 'world.spawn');
+  if (parent) {
+    const height = entries.reduce((most, { depth }) => Math.max(most, depth), 0);
+    checkParent(parent, prefab.name, entries[0].options !== undefined, height);
+  }
+  const root = allocate(core, entries[0], core.reserveKeys(entries.length));
+  try {
+    if (options.with !== undefined) start(root, options.with);
+  } catch (error) {
+    root.table.release(root.row);
+    throw error;
+  }
+  const made: EntityImpl[] = [];
+  insert(root, parent, made, true);
+  if (owner) eachNode(root, (node) => setOwner(node, owner));
+  building(made, prefab.name, () => {
+    for (const entity of made) {
+      materialize(entity, entity === root ? options.with : undefined);
+      announceMaterialized(entity);
+    }
+  });
+  made.forEach(announceSpawn);
+  return root;
+}
+
+export function load(core: Core, layout: MapLayout): Load {
+  core.checkUnlocked(`The map ${layout.map.name} cannot be loaded`);
+  const base = core.reserveKeys(layout.placements.length);
+  const loaded = { layout, base };
+  core.loads.push(loaded);
+  const made: EntityImpl[] = [];
+  for (const first of layout.starts)
+    insert(allocate(core, layout.placements[first], base + first), undefined, made, true);
+  building(made, `the map ${layout.map.name}`, () => {
+    for (const entity of made) materialize(entity);
+  });
+  made.forEach(announceMaterialized);
+  made.forEach(announceSpawn);
+  return loaded;
+}

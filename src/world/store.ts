@@ -1,0 +1,93 @@
+/** One component of every row of a table: its columns, its accessors and whether it is there. */
+import { isRecord } from '../checks.js';
+import { badArgument, show } from '../errors.js';
+import type { ComponentDef, PrototypeDef } from '../schema/component.js';
+import { samePlain } from '../schema/values/plain.js';
+import { LocalType } from '../schema/values/scalars.js';
+import type { Raw } from '../schema/values/type.js';
+import { ComponentAccessor, makeAccessor } from './accessor.js';
+import { lengthened } from './bag.js';
+import type { Column } from './column.js';
+import { fieldOf } from './failures.js';
+import { ABSENT } from './flags.js';
+import type { Table } from './table.js';
+
+export class Store {
+  /** By field number. */
+  readonly columns: Column[] = [];
+  /** For an optional item: the column that sends whether it is switched on. */
+  toggle: Column | undefined = undefined;
+  present = new Uint8Array(0);
+  /** Made on first use and kept. The array itself only grows once one is asked for. */
+  accessors: (ComponentAccessor | undefined)[] = [];
+  private copies: Map<number, Record<string, unknown>> | undefined = undefined;
+
+  /** @param index Its place in the table, and in the prototypes of the table's blueprints. */
+  constructor(
+    readonly table: Table,
+    readonly component: ComponentDef,
+    readonly index: number,
+    readonly isItem: boolean,
+  ) {}
+
+  accessor(row: number): ComponentAccessor {
+    if (row >= this.accessors.length) this.accessors = lengthened(this.accessors, this.table.capacity);
+    return (this.accessors[row] ??= makeAccessor(this.component, this.columns, row));
+  }
+
+  /** Rebuilds only the fields that changed, so the copy and its parts keep their identity until then. */
+  copy(row: number): object {
+    const old = (this.copies ??= new Map()).get(row);
+    const copy: Record<string, unknown> = {};
+    let same = old !== undefined;
+    for (const column of this.columns) {
+      const { name } = column.field!;
+      const value = column.copy(row);
+      const kept = old !== undefined && (column.type instanceof LocalType ? Object.is : samePlain)(old[name], value);
+      copy[name] = kept ? old[name] : value;
+      same &&= kept;
+    }
+    if (same) return old!;
+    this.copies.set(row, Object.freeze(copy));
+    return copy;
+  }
+
+  fill(row: number, { values }: PrototypeDef): void {
+    const { columns } = this;
+    for (let i = 0; i < columns.length; i++) columns[i].fill(row, values[i]);
+  }
+
+  /** Lays a spawn's values over those of the prototype. */
+  start(row: number, values: unknown, place: string): void {
+    this.checkValues(values, place);
+    for (const name in values) {
+      const column = this.columns[fieldOf(this.component, name, place).index];
+      if (values[name] !== undefined) column.start(row, values[name]);
+    }
+  }
+
+  /** Checks values for every field, taking what is missing from `base`. */
+  check(values: unknown, base: readonly Raw[] | undefined, place: string): Raw[] {
+    this.checkValues(values, place);
+    for (const name in values) fieldOf(this.component, name, place);
+    return this.columns.map((column, i) => {
+      const value = values[column.field!.name];
+      return value === undefined && base ? base[i] : column.check(value, base?.[i]);
+    });
+  }
+
+  private checkValues(values: unknown, place: string): asserts values is Record<string, unknown> {
+    if (isRecord(values)) return;
+    throw badArgument(`${place} needs an object of values for ${this.component.name}, but got ${show(values)}.`);
+  }
+
+  /** Makes the component absent, and ends every handle to it. */
+  retire(row: number): void {
+    this.present[row] = ABSENT;
+    this.copies?.delete(row);
+    const accessor = row < this.accessors.length ? this.accessors[row] : undefined;
+    if (!accessor) return;
+    ComponentAccessor.retire(accessor);
+    this.accessors[row] = undefined;
+  }
+}

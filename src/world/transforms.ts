@@ -1,0 +1,65 @@
+/** World transforms. An entity's transform is relative to the nearest ancestor that has one of the same kind. */
+import { compose, isFlat, type Pose, relativeTo } from '../math/vectors.js';
+import { TRANSFORMS } from '../schema/builtins.js';
+import type { Raw } from '../schema/values/type.js';
+import type { EntityImpl } from './entity.js';
+import type { Site } from './extra.js';
+import type { NumberColumn } from './number-column.js';
+
+function transformOf(entity: EntityImpl): Site | undefined {
+  const { transform } = entity.table;
+  // A node keeps its transform to the end, even while it is built or after it is despawned.
+  if (transform?.isItem) return { store: transform, row: entity.row };
+  return entity.siteOf(TRANSFORMS[0]) ?? entity.siteOf(TRANSFORMS[1]);
+}
+
+/** @param onWire Whether to read the shadow, which is in world space, of a node that streams on its own. */
+export function poseAt({ store, row }: Site, onWire = false): Pose {
+  const pose: number[] = [];
+  for (const column of store.columns) {
+    const { data, width } = (onWire ? column.wire : column) as NumberColumn;
+    for (let axis = 0; axis < width; axis++) pose.push(data[row * width + axis]);
+  }
+  return pose;
+}
+
+/** A pose as the stored values of a transform's two fields. */
+export function rawsOf(pose: Pose): Raw[] {
+  return isFlat(pose)
+    ? [{ values: pose.slice(0, 2) }, pose[2]]
+    : [{ values: pose.slice(0, 3) }, { values: pose.slice(3) }];
+}
+
+/** The world pose that an entity's transform is relative to. */
+function frameOf(entity: EntityImpl, { store }: Site): Pose | undefined {
+  let above = entity.extra?.parent;
+  while (above && transformOf(above)?.store.component !== store.component) above = above.extra?.parent;
+  return above && worldPoseOf(above);
+}
+
+export function worldPoseOf(entity: EntityImpl): Pose | undefined {
+  const site = transformOf(entity);
+  if (!site) return entity.extra?.parent && worldPoseOf(entity.extra.parent);
+  const frame = frameOf(entity, site);
+  return frame ? compose(frame, poseAt(site)) : poseAt(site);
+}
+
+/** The transform that puts an entity at `pose` in the world. */
+export function localPoseFor(entity: EntityImpl, site: Site, pose: Pose): Pose {
+  const frame = frameOf(entity, site);
+  return frame ? relativeTo(frame, pose) : pose;
+}
+
+export function assignWorldPose(entity: EntityImpl, pose: Pose): void {
+  const site = transformOf(entity);
+  if (site) rawsOf(localPoseFor(entity, site, pose)).forEach((raw, i) => site.store.columns[i].assign(site.row, raw));
+}
+
+export function worldTransformOf(entity: EntityImpl): object | undefined {
+  const pose = worldPoseOf(entity);
+  if (!pose) return undefined;
+  const [x, y, z] = pose;
+  if (isFlat(pose)) return Object.freeze({ position: Object.freeze({ x, y }), rotation: pose[2] });
+  const rotation = Object.freeze({ x: pose[3], y: pose[4], z: pose[5], w: pose[6] });
+  return Object.freeze({ position: Object.freeze({ x, y, z }), rotation });
+}

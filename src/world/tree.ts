@@ -1,0 +1,156 @@
+/** The tree of entities, and the nodes and hierarchies that follow from it (rules N4, N5 and N8). */
+import { ReplicationError } from '../errors.js';
+import { MAX_DEPTH } from '../limits.js';
+import type { EntityImpl } from './entity.js';
+import { notAuthority } from './failures.js';
+import { BUILDING, LINKED } from './flags.js';
+import { assignWorldPose, worldPoseOf } from './transforms.js';
+
+const NONE: readonly EntityImpl[] = [];
+
+export function childrenOf(entity: EntityImpl): readonly EntityImpl[] {
+  return entity.extra?.children ?? NONE;
+}
+
+/** The entity that roots the node that this one belongs to. */
+export function nodeRootOf(entity: EntityImpl): EntityImpl | undefined {
+  const { root } = entity.entry;
+  let at: EntityImpl | undefined = entity;
+  // A child that carries no item is free to leave its node, and then its parent is no longer the one in the prefab.
+  while (root && at && at.entry !== root) {
+    const parent: EntityImpl | undefined = at.extra?.parent;
+    at = parent?.entry === at.entry.parent ? parent : undefined;
+  }
+  return root && at?.isRoot ? at : undefined;
+}
+
+export function nodeParentOf(root: EntityImpl): EntityImpl | undefined {
+  return root.table.independent ? undefined : root.extra?.parent;
+}
+
+export function isChildNode(entity: EntityImpl): boolean {
+  return entity.isRoot && !entity.table.independent;
+}
+
+/** The root of the top node above a node's root. */
+export function hierarchyRootOf(root: EntityImpl): EntityImpl {
+  for (let parent = nodeParentOf(root); parent; parent = nodeParentOf(root)) root = parent;
+  return root;
+}
+
+/** Visits the entities of a node that are on the wire, its root first. */
+export function eachMember(root: EntityImpl, visit: (member: EntityImpl) => void): void {
+  if (root.entry.onWire) visit(root);
+  if (root.entry.members.length === 1) return;
+  for (const child of childrenOf(root)) if (child.entry.pinned) eachMember(child, visit);
+}
+
+/** Visits a node's root and those of the nodes below it. Returning false leaves out what is below that one. */
+export function eachNode(root: EntityImpl, visit: (root: EntityImpl) => boolean | void): void {
+  if (visit(root) === false) return;
+  for (const child of childrenOf(root)) if (isChildNode(child)) eachNode(child, visit);
+}
+
+export function depthOf(entity: EntityImpl): number {
+  let depth = 1;
+  for (let at = entity.extra?.parent; at; at = at.extra?.parent) depth++;
+  return depth;
+}
+
+function heightOf(entity: EntityImpl): number {
+  return 1 + childrenOf(entity).reduce((height, child) => Math.max(height, heightOf(child)), 0);
+}
+
+/** Where a key stands among children, which are sorted so that every peer lists them alike. A client's own come last. */
+function placeAmong(children: readonly EntityImpl[], key: number): number {
+  let [low, high] = [0, children.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (children[middle].key > 0 && children[middle].key < key) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function countIndependent(entity: EntityImpl, sign: number): void {
+  const count = sign * (entity.extras().independentBelow + Number(entity.table.independent));
+  for (let at = entity.extra!.parent; at && count !== 0; at = at.extra!.parent) at.extra!.independentBelow += count;
+}
+
+/** Takes an entity out of its parent's children. It still knows the parent. */
+export function unlist(entity: EntityImpl): void {
+  const siblings = entity.extra?.parent?.extra?.children;
+  if (!siblings) return;
+  siblings.splice(entity.key > 0 ? placeAmong(siblings, entity.key) : siblings.lastIndexOf(entity), 1);
+  countIndependent(entity, -1);
+}
+
+/** Changes the link and nothing else. */
+export function link(entity: EntityImpl, parent: EntityImpl | undefined): void {
+  unlist(entity);
+  entity.extras().parent = parent;
+  if (!parent) return;
+  const children = (parent.extras().children ??= []);
+  children.splice(entity.key > 0 ? placeAmong(children, entity.key) : children.length, 0, entity);
+  countIndependent(entity, 1);
+}
+
+export function isAtOrAbove(entity: EntityImpl, other: EntityImpl | undefined): boolean {
+  while (other && other !== entity) other = other.extra?.parent;
+  return other === entity;
+}
+
+/** Throws unless the entity may leave its place, by despawning or by a change of parent. */
+export function checkFree(entity: EntityImpl, doing: string): void {
+  const { entry, name } = entity;
+  entity.table.core.checkUnlocked(`${name} cannot ${doing}`);
+  if (entity.isProxy && (entry.options || entry.pinned)) throw notAuthority(`${name} cannot ${doing}`);
+  const root = entry.pinned ? nodeRootOf(entity) : undefined;
+  if (!root) return;
+  const cause = `${name} cannot ${doing}: it holds items of the node of ${root.name}, which are fixed once it is spawned`;
+  throw new ReplicationError('NODE_IS_FIXED', `${cause}. Give it its own Replicated in the prefab, at ${entry.path}.`);
+}
+
+/** Throws unless something of this height, which roots a node or not, may go under `parent`. */
+export function checkParent(parent: EntityImpl, name: string, isRoot: boolean, height: number): void {
+  const refuse = (problem: string): never => {
+    throw new ReplicationError('BAD_PARENT', `${name} cannot go under ${parent.name}: ${problem}.`);
+  };
+  if (!parent.alive) refuse('that is being despawned. Pick a living parent');
+  if (isRoot && !parent.isRoot) {
+    const fix = `Add Replicated to ${parent.entry.path}, or make the node a direct child of an entity that has one`;
+    refuse(`a node's parent entity must itself root a node. ${fix}`);
+  }
+  if (depthOf(parent) + height > MAX_DEPTH) refuse(`entities nest at most ${MAX_DEPTH} deep. Flatten the tree`);
+}
+
+export function setParent(entity: EntityImpl, parent: EntityImpl | undefined, keepWorld = false): void {
+  const previous = entity.extra?.parent;
+  if (parent === previous) return;
+  checkFree(entity, parent ? 'change parent' : 'be detached');
+  if (!entity.alive) {
+    throw new ReplicationError(
+      'BAD_PARENT',
+      `${entity.name} is being despawned. Move it before that, not in a callback.`,
+    );
+  }
+  if (parent && isAtOrAbove(entity, parent)) {
+    const cause = `${entity.name} cannot go under ${parent.name}: that would make a cycle`;
+    throw new ReplicationError('BAD_PARENT', `${cause}. Detach ${parent.name} first.`);
+  }
+  if (parent) checkParent(parent, entity.name, entity.isRoot, heightOf(entity));
+  const pose = keepWorld ? worldPoseOf(entity) : undefined;
+  link(entity, parent);
+  if (pose) assignWorldPose(entity, pose);
+  if (entity.isRoot) entity.table.touch(entity.row, LINKED);
+  if (entity.life !== BUILDING) entity.table.core.signals.parent.emit(entity, parent ?? null, previous ?? null);
+}
+
+/** Visits the nodes below an entity that stream on their own. */
+export function eachIndependent(entity: EntityImpl, visit: (root: EntityImpl) => void): void {
+  if (!entity.extra?.independentBelow) return;
+  for (const child of childrenOf(entity)) {
+    if (child.table.independent) visit(child);
+    eachIndependent(child, visit);
+  }
+}

@@ -1,0 +1,117 @@
+/** A column of anything but numbers. A row shares its prefab's collection until something asks to edit it. */
+import type { BitSink } from '../bits/sink.js';
+import type { BitSource } from '../bits/source.js';
+import { absorb, type Anchor, Cell, detach, patch, settle } from '../schema/values/cell.js';
+import { NO_WORLD, type Raw } from '../schema/values/type.js';
+import { lengthened } from './bag.js';
+import { Column } from './column.js';
+import { PATCHED, PROXY, REPLACED } from './flags.js';
+
+class FieldAnchor implements Anchor {
+  constructor(
+    private readonly column: Column,
+    private readonly row: number,
+  ) {}
+
+  get label(): string {
+    return this.column.label;
+  }
+
+  checkWritable(): void {
+    this.column.checkWritable(this.row);
+  }
+
+  markEdited(): void {
+    if ((this.column.table.flags[this.row] & PROXY) === 0) this.column.mark(this.row, PATCHED);
+  }
+}
+
+export class ValueColumn extends Column {
+  private data: Raw[] = [];
+
+  override resize(capacity: number): void {
+    super.resize(capacity);
+    this.data = lengthened(this.data, capacity);
+  }
+
+  private isOwnCell(raw: Raw): raw is Cell {
+    return this.type.mutable && raw instanceof Cell && raw.scope !== NO_WORLD;
+  }
+
+  private keep(row: number, raw: Raw): void {
+    if (this.isOwnCell(this.data[row])) detach(this.data[row]);
+    if (this.isOwnCell(raw)) raw.holder = new FieldAnchor(this, row);
+    this.data[row] = raw;
+  }
+
+  private unshared(raw: Raw): Raw {
+    return raw instanceof Cell && raw.scope === NO_WORLD ? this.type.clone(raw, this.table.core) : raw;
+  }
+
+  private own(row: number): Raw {
+    if (this.type.mutable && !this.isOwnCell(this.data[row])) this.keep(row, this.unshared(this.data[row]));
+    return this.data[row];
+  }
+
+  get(row: number): unknown {
+    if (row < 0) throw this.gone();
+    return this.type.live(this.own(row), this.table.core);
+  }
+
+  set(row: number, value: unknown): void {
+    this.checkWritable(row);
+    this.assign(row, this.check(value));
+  }
+
+  copy(row: number): unknown {
+    return this.type.copy(this.data[row], this.table.core);
+  }
+
+  raw(row: number): Raw {
+    return this.data[row];
+  }
+
+  equals(row: number, raw: Raw): boolean {
+    return Object.is(this.data[row], raw) || this.type.same(this.data[row], raw);
+  }
+
+  assign(row: number, raw: Raw): void {
+    const next = this.type.mutable ? this.unshared(raw) : raw;
+    if (this.type.mutable ? absorb(this.type, this.own(row), next) : this.type.same(this.data[row], next)) return;
+    this.keep(row, next);
+    this.mark(row, REPLACED);
+  }
+
+  fill(row: number, raw: Raw): void {
+    const old = this.data[row];
+    // Handles to a collection stay live when its entity is sent anew.
+    if (this.isOwnCell(old) && absorb(this.type, old, this.unshared(raw))) old.settle();
+    else this.keep(row, raw);
+  }
+
+  start(row: number, value: unknown): void {
+    this.keep(row, this.check(value, this.data[row]));
+  }
+
+  write(out: BitSink, row: number): void {
+    this.type.write(out, this.data[row], this.table.core);
+  }
+
+  read(input: BitSource): Raw {
+    return this.type.read(input, this.table.core);
+  }
+
+  applyPatch(input: BitSource, row: number): void {
+    patch(this.own(row), input);
+  }
+
+  override settle(row: number): void {
+    this.marks[row] = 0;
+    if (this.type.mutable) settle(this.data[row]);
+  }
+
+  override release(row: number): void {
+    this.marks[row] = 0;
+    this.keep(row, undefined);
+  }
+}
