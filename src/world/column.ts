@@ -65,6 +65,11 @@ export abstract class Column {
   abstract write(out: BitSink, row: number): void;
   abstract read(input: BitSource): Raw;
 
+  /** The stored value, safe from later edits. */
+  clone(row: number): Raw {
+    return this.raw(row);
+  }
+
   /** Forgets the value's changes, once they were sent or need not be. */
   settle(row: number): void {
     this.marks[row] = 0;

@@ -11,7 +11,7 @@ import { type RefRule, Rejection, type Scope, wrongType } from '../schema/values
 import { Bag } from './bag.js';
 import { EntityImpl } from './entity.js';
 import { readOnlyNow } from './failures.js';
-import { GONE } from './flags.js';
+import { BUILDING, GONE } from './flags.js';
 import { IdIndex } from './id-index.js';
 import { Reporter } from './listeners.js';
 import { Signals } from './signals.js';
@@ -51,6 +51,8 @@ export class Core implements Scope {
   tick = 0;
   /** Set while the server reads state for sending. */
   locked = false;
+  /** Set while a client reads a frame. References do not find what it brings until it is all there. */
+  decoding = false;
   readonly reporter = new Reporter();
   readonly signals = new Signals(this.reporter);
   readonly index = new IdIndex();
@@ -120,7 +122,7 @@ export class Core implements Scope {
 
   entityOf(id: number, { target }: RefRule): EntityImpl | null {
     const entity = this.index.get(id);
-    if (!entity) return null;
+    if (!entity || (this.decoding && entity.life === BUILDING)) return null;
     return (target ? entity.holds(target() as ComponentDef) : entity.entry.addressable) ? entity : null;
   }
 

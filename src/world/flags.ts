@@ -17,10 +17,11 @@ export const PROXY = 64;
 /** It enters a feed in this tick, and so travels whole. */
 export const ENTERING = 128;
 
-/** Marks of a value: assigned, edited in place, and (on a client) already in the journal. */
+/** Marks of a value: assigned and edited in place; on a client, already in the journal and written by this frame. */
 export const REPLACED = 1;
 export const PATCHED = 2;
 export const NOTED = 4;
+export const INJECTED = 8;
 
 /** An entity's life. It is announced between the first two, and its callbacks run during the third. */
 export const BUILDING = 0;

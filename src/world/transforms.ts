@@ -1,5 +1,5 @@
 /** World transforms. An entity's transform is relative to the nearest ancestor that has one of the same kind. */
-import { compose, isFlat, type Pose, relativeTo } from '../math/vectors.js';
+import { compose, groundOf, isFlat, type Pose, relativeTo } from '../math/vectors.js';
 import { TRANSFORMS } from '../schema/builtins.js';
 import type { Raw } from '../schema/values/type.js';
 import type { EntityImpl } from './entity.js';
@@ -62,4 +62,18 @@ export function worldTransformOf(entity: EntityImpl): object | undefined {
   if (isFlat(pose)) return Object.freeze({ position: Object.freeze({ x, y }), rotation: pose[2] });
   const rotation = Object.freeze({ x: pose[3], y: pose[4], z: pose[5], w: pose[6] });
   return Object.freeze({ position: Object.freeze({ x, y, z }), rotation });
+}
+
+/** Puts an entity's place on the ground into `out`. @returns False if neither it nor an ancestor has a transform. */
+export function readGround(entity: EntityImpl, out: Float64Array): boolean {
+  const { transform } = entity.table;
+  if (transform?.isItem && entity.extra?.parent === undefined) {
+    const { data, width } = transform.columns[0] as NumberColumn;
+    out[0] = data[entity.row * width];
+    out[1] = data[entity.row * width + width - 1];
+    return true;
+  }
+  const pose = worldPoseOf(entity);
+  if (pose) out.set(groundOf(pose));
+  return pose !== undefined;
 }

@@ -71,6 +71,10 @@ export class ValueColumn extends Column {
     return this.data[row];
   }
 
+  override clone(row: number): Raw {
+    return this.type.clone(this.data[row], this.table.core);
+  }
+
   equals(row: number, raw: Raw): boolean {
     return Object.is(this.data[row], raw) || this.type.same(this.data[row], raw);
   }

@@ -138,11 +138,11 @@ export abstract class CellType extends ValueType {
   /** Calls `visit` with each value directly inside. */
   protected abstract each(raw: Raw, visit: (type: ValueType, raw: Raw) => void): void;
 
-  override live(raw: Raw): unknown {
+  override live(raw: Raw, _scope?: Scope): unknown {
     return (raw as Cell).live();
   }
 
-  override copy(raw: Raw): unknown {
+  override copy(raw: Raw, _scope?: Scope): unknown {
     return (raw as Cell).copy();
   }
 

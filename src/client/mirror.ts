@@ -1,0 +1,218 @@
+/** A client's copy of the world: it takes what a frame's readers find, and then signals it in order. */
+import type { Blueprint } from '../assets/entry.js';
+import { Placement } from '../assets/map.js';
+import { malformed } from '../errors.js';
+import type { Limits } from '../limits.js';
+import type { Blob } from '../schema/values/blob.js';
+import type { Feed } from '../wire/feed.js';
+import { Layouts } from '../wire/layout.js';
+import type { Receiver } from '../wire/receiver.js';
+import { switchOff } from '../world/components.js';
+import type { Core, Load } from '../world/core.js';
+import { destroy } from '../world/despawn.js';
+import type { EntityImpl } from '../world/entity.js';
+import { ABSENT, BUILDING } from '../world/flags.js';
+import {
+  allocate,
+  announceComponent,
+  announceMaterialized,
+  announceSpawn,
+  insert,
+  startsOn,
+} from '../world/materialize.js';
+import type { Store } from '../world/store.js';
+import { eachMember } from '../world/tree.js';
+import { ChangeJournal, isShadow, type Note, parentsFirst } from './journal.js';
+import { Links } from './links.js';
+import { makeProxy, materializeProxy, runLoad } from './proxies.js';
+import { References } from './references.js';
+import { Shadows } from './shadows.js';
+
+export class Mirror implements Receiver {
+  readonly layouts: Layouts;
+  readonly journal: ChangeJournal;
+  private readonly references = new References();
+  private readonly shadows: Shadows;
+  private readonly links: Links;
+  /** What this frame has brought, and what it has taken out of a feed. */
+  private fresh: EntityImpl[] = [];
+  private lost: EntityImpl[] = [];
+  private saved: [EntityImpl, Store, Blob][] = [];
+
+  constructor(
+    private readonly core: Core,
+    limits: Limits,
+  ) {
+    this.layouts = new Layouts(core);
+    this.journal = new ChangeJournal(core);
+    this.shadows = new Shadows(core, this.journal, limits);
+    this.links = new Links(core, this.shadows);
+  }
+
+  /** The server has loaded a map. What is in no node is there from now on; nodes come with their containers. */
+  load(load: Load): void {
+    const { layout, base } = load;
+    this.core.loads.push(load);
+    for (const first of layout.starts)
+      if (!layout.placements[first].options) this.create(layout.placements[first], base + first);
+  }
+
+  obtain(key: number, blueprint: Blueprint): EntityImpl {
+    const { index } = this.core;
+    let entity = index.get(key);
+    if (entity === undefined) {
+      let root = blueprint;
+      while (!root.options) root = root instanceof Placement ? root.parent! : root.entry.root!;
+      const rootKey = key - blueprint.offset + root.offset;
+      if (root !== blueprint && (rootKey <= 0 || index.get(rootKey)))
+        throw malformed('an entity does not fit its node');
+      entity = this.create(root, rootKey);
+      if (root !== blueprint) entity = index.get(key);
+    }
+    if (entity?.entry !== blueprint.entry) throw malformed('an id changes its prefab');
+    return entity;
+  }
+
+  private create(blueprint: Blueprint, key: number): EntityImpl {
+    const { fresh } = this;
+    const first = fresh.length;
+    const root = allocate(this.core, blueprint, key);
+    insert(root, undefined, fresh, false);
+    for (let i = first; i < fresh.length; i++) {
+      const entity = fresh[i];
+      if (entity.entry.root) makeProxy(entity);
+      if (!entity.entry.onWire) continue;
+      const layout = this.layouts.of(entity.table);
+      for (const column of layout.shadows) column.fill(entity.row, layout.baseOf(entity, column));
+    }
+    // It lives through this frame only, unless a feed takes it.
+    if (blueprint.options) this.lost.push(root);
+    return root;
+  }
+
+  setLinks(root: EntityImpl, parentKey: number, ownerId: number): void {
+    this.links.set(root, parentKey, ownerId);
+  }
+
+  setSaved(entity: EntityImpl, store: Store, blob: Blob): void {
+    if (entity.life === BUILDING) this.saved.push([entity, store, blob]);
+  }
+
+  lose(entity: EntityImpl, feed: Feed | undefined): void {
+    const { feeds, isRoot } = this.layouts.byTable[entity.table.index];
+    // Its new feed may have come earlier in the frame.
+    if (feeds[entity.row] !== feed) return;
+    feeds[entity.row] = undefined;
+    if (isRoot) this.lost.push(entity);
+  }
+
+  setResting(feed: Feed, from: number, to: number, resting: boolean): void {
+    if (resting) feed.restingRuns().add(from, to);
+    else if (!feed.restingRuns().delete(from, to)) throw malformed('it rouses what does not rest');
+    this.eachResting(from, to, (placement, key) => {
+      const root = resting ? this.obtain(key, placement) : this.core.index.get(key);
+      if (!root) return;
+      const { parent, offset } = placement;
+      if (resting && root.life === BUILDING && parent) this.links.set(root, key - offset + parent.offset, 0);
+      eachMember(root, (member) => {
+        if (resting) this.layouts.of(member.table).feeds[member.row] = feed;
+        else this.lose(member, feed);
+      });
+    });
+  }
+
+  private eachResting(from: number, to: number, visit: (placement: Placement, key: number) => void): void {
+    for (let key = from; key < to;) {
+      const load = this.core.loadOf(key);
+      const placement = load?.layout.placements[key - load.base];
+      if (!placement?.options) throw malformed('it names a map node that is not there');
+      visit(placement, key);
+      key = load!.base + load!.layout.nextNode[key - load!.base];
+    }
+  }
+
+  drop(feed: Feed): void {
+    for (const member of feed.members) this.lose(member, feed);
+    const bounds = [...(feed.resting?.bounds ?? [])];
+    for (let i = 0; i < bounds.length; i += 2) this.setResting(feed, bounds[i], bounds[i + 1], false);
+  }
+
+  private readonly isLeaving = (root: EntityImpl): boolean => this.layouts.feedOf(root) === undefined;
+
+  /**
+   * Finishes a frame that has been read.
+   * @param runCalls Runs between the spawns and changes and the despawns.
+   */
+  commit(gone: ReadonlySet<number>, runCalls: (isLeaving: (root: EntityImpl) => boolean) => void): void {
+    const { fresh, lost, journal } = this;
+    if (fresh.length > 0) this.fresh = [];
+    if (lost.length > 0) this.lost = [];
+    const leaving = lost.length > 0 ? lost.filter(this.isLeaving) : lost;
+    this.references.noteReferrers(fresh, journal);
+    this.links.apply(fresh, leaving, this.isLeaving);
+    for (const entity of fresh) this.touchShadows(entity);
+    this.shadows.apply(gone);
+    this.core.decoding = false;
+    const notes = journal.close();
+    const toggled = notes.length > 0 ? notes.filter(({ column }) => column.field === undefined) : notes;
+    if (fresh.length + notes.length > 0)
+      this.arrive(
+        parentsFirst(fresh, (entity) => entity),
+        notes,
+        toggled,
+      );
+    this.links.signal();
+    journal.signal(notes);
+    runCalls(this.isLeaving);
+    for (const { entity, column } of toggled) {
+      if (!column.raw(entity.row)) switchOff(entity, { store: column.store, row: entity.row });
+    }
+    if (leaving.length > 0) this.despawn(leaving);
+  }
+
+  private touchShadows(entity: EntityImpl): void {
+    if (!entity.entry.onWire) return;
+    for (const { store } of this.layouts.byTable[entity.table.index].shadows) this.shadows.touch(entity, store);
+  }
+
+  /** Completes the state of what is new, and then signals it. */
+  private arrive(fresh: readonly EntityImpl[], notes: readonly Note[], toggled: readonly Note[]): void {
+    const { references } = this;
+    const switchedOn = toggled.filter(
+      ({ entity, column }) => column.raw(entity.row) && column.store.present[entity.row] === ABSENT,
+    );
+    for (const entity of fresh) {
+      for (const store of entity.table.stores) {
+        if (store.toggle ? store.toggle.raw(entity.row) : startsOn(entity, store)) materializeProxy(entity, store);
+      }
+      for (const column of references.columnsOf(entity.table)) references.update(entity, column);
+    }
+    for (const { entity, column } of switchedOn) materializeProxy(entity, column.store);
+    for (const { entity, column } of notes)
+      if (column.type.rules.length > 0 && !isShadow(column)) references.update(entity, column);
+    if (this.saved.length > 0) for (const [entity, store, blob] of this.saved.splice(0)) runLoad(entity, store, blob);
+    for (const entity of fresh) for (const store of entity.table.stores) announceComponent(entity, store, entity.row);
+    fresh.forEach(announceMaterialized);
+    fresh.forEach(announceSpawn);
+    for (const { entity, column } of switchedOn) announceComponent(entity, column.store, entity.row);
+  }
+
+  private despawn(roots: readonly EntityImpl[]): void {
+    const { references, journal } = this;
+    const members: EntityImpl[] = [];
+    for (const root of roots) {
+      eachMember(root, (member) => members.push(member));
+      if (root.table.independent) this.links.remember(root, 0);
+    }
+    for (const member of members) {
+      const { feeds, baseline } = this.layouts.byTable[member.table.index];
+      if (feeds[member.row] !== undefined) throw malformed('a node leaves without all its entities');
+      baseline.stop(member.row);
+      for (const column of references.columnsOf(member.table)) references.remove(member, column);
+    }
+    references.noteReferrers(members, journal);
+    const notes = journal.close();
+    destroy(roots);
+    journal.signal(notes);
+  }
+}

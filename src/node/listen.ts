@@ -1,0 +1,39 @@
+/** Starts an HTTP server, and says plainly why when that fails. */
+import type { Server as HttpServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { ReplicationError } from '../errors.js';
+
+function failure(error: NodeJS.ErrnoException, port: number, host: string): ReplicationError {
+  const messages: Record<string, string> = {
+    EADDRINUSE: `Port ${port} on ${host} is in use. Stop the program that has it, or choose another port.`,
+    EACCES: `Port ${port} on ${host} needs more rights than this process has. Choose a port above 1023.`,
+    EADDRNOTAVAIL: `This machine has no address ${host}. Use 127.0.0.1, or 0.0.0.0 for every address.`,
+  };
+  const message = messages[error.code ?? ''] ?? `Could not listen on port ${port} of ${host}: ${error.message}.`;
+  const failed = new ReplicationError('LISTEN_FAILED', message);
+  // The stack would only show Node's own insides.
+  failed.stack = `${failed.name}: ${message}`;
+  return failed;
+}
+
+export function listen(http: HttpServer, port: number, host: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const fail = (error: Error): void => reject(failure(error, port, host));
+    http.once('error', fail);
+    http.listen(port, host, () => {
+      http.off('error', fail);
+      resolve();
+    });
+  });
+}
+
+/** The address that a client on this machine would use. */
+export function addressOf(http: HttpServer): { host: string; port: number } {
+  const address = http.address() as AddressInfo | string | null;
+  if (address === null || typeof address === 'string') return { host: 'localhost', port: 0 };
+  const isAny = address.address === '0.0.0.0' || address.address === '::';
+  return {
+    host: isAny ? 'localhost' : address.family === 'IPv6' ? `[${address.address}]` : address.address,
+    port: address.port,
+  };
+}

@@ -1,0 +1,67 @@
+/** Encodes each feed's block once a tick, and its snapshot at most once. Frames are copied together from these. */
+import { BitSink } from '../bits/sink.js';
+import { writeArrivals, writeDepartures } from '../wire/events.js';
+import type { Layouts } from '../wire/layout.js';
+import { writeMotion } from '../wire/motion.js';
+import { RecordWriter } from '../wire/record.js';
+import { writeRecords } from '../wire/snapshot.js';
+import type { ServerFeed } from './feed.js';
+
+export class Blocks {
+  readonly events = new BitSink(1024);
+  readonly motion = new BitSink(1024);
+  readonly snapshots = new BitSink(1024);
+  readonly records: RecordWriter;
+  /** The feeds that had movers after the last tick. */
+  private readonly moving: ServerFeed[] = [];
+
+  constructor(private readonly layouts: Layouts<ServerFeed>) {
+    this.records = new RecordWriter(layouts);
+  }
+
+  encodeEvents(eventful: readonly ServerFeed[]): void {
+    const { events: out, layouts } = this;
+    out.reset();
+    this.snapshots.reset();
+    for (const feed of eventful) {
+      feed.woke = feed.movers === 0;
+      feed.departuresFrom = out.bitLength;
+      writeDepartures(out, feed, feed.events!, layouts);
+      feed.departuresTo = out.bitLength;
+    }
+    for (const feed of eventful) {
+      feed.arrivalsFrom = out.bitLength;
+      writeArrivals(out, feed, feed.events!, layouts, feed.holders.length > 0 ? this.records : undefined);
+      feed.arrivalsTo = out.bitLength;
+      feed.woke &&= feed.movers > 0;
+      if (feed.woke) this.moving.push(feed);
+      for (const view of feed.holders) view.eventful.push(feed);
+    }
+  }
+
+  encodeMotion(): void {
+    const { motion: out, moving } = this;
+    const { byTable, core } = this.layouts;
+    out.reset();
+    let kept = 0;
+    for (let i = 0; i < moving.length; i++) {
+      const feed = moving[i];
+      feed.motionFrom = out.bitLength;
+      writeMotion(out, feed, byTable, core.tick);
+      feed.motionTo = out.bitLength;
+      if (feed.movers > 0) moving[kept++] = feed;
+    }
+    if (kept < moving.length) moving.length = kept;
+  }
+
+  copySnapshot(out: BitSink, feed: ServerFeed): void {
+    const { snapshots } = this;
+    if (feed.snapshotTick !== this.layouts.core.tick) {
+      feed.snapshotTick = this.layouts.core.tick;
+      feed.snapshotFrom = snapshots.bitLength;
+      writeRecords(snapshots, feed.members, this.records);
+      feed.snapshotTo = snapshots.bitLength;
+    }
+    out.copy(snapshots, feed.snapshotFrom, feed.snapshotTo);
+  }
+}

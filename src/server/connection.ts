@@ -1,0 +1,93 @@
+/** The server's side of one client. */
+import type { BitSink } from '../bits/sink.js';
+import { badArgument, ReplicationError, show } from '../errors.js';
+import type { ConnectionStats, Link } from '../link/link.js';
+import type { CopiedValues } from '../schema/field.js';
+import type { Peer } from '../schema/handles.js';
+import { INSPECT } from '../schema/values/plain.js';
+import type { Core } from '../world/core.js';
+import type { EntityImpl } from '../world/entity.js';
+import type { Rules } from './rules.js';
+import { type View, ViewImpl } from './view.js';
+
+export interface Connection<Auth = unknown, Join = unknown> extends Peer {
+  /** Never used again on this server. The client knows it as `client.identity`. */
+  readonly id: number;
+  /** What `authenticate` returned. */
+  readonly auth: Auth;
+  /** The fields of `protocol({ join })`, as the client sent them. */
+  readonly join: CopiedValues<Join>;
+  readonly view: View;
+  readonly stats: ConnectionStats;
+  /** Ends the session with DISCONNECTION and this reason. */
+  kick(reason?: string): void;
+}
+
+/** Bits [from, to) of a sink. */
+export interface Encoded {
+  readonly sink: BitSink;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** `closed` has ended on the wire, and `left` in the game too. */
+export type ConnectionState = 'greeting' | 'authenticating' | 'joining' | 'open' | 'closed' | 'left';
+
+export class ConnectionImpl {
+  state: ConnectionState = 'greeting';
+  id = 0;
+  auth: unknown = undefined;
+  join: unknown = undefined;
+  readonly view: ViewImpl;
+  /** Whether its player is in the server's own process. */
+  isLocal = false;
+  /** Frames and loaded maps that it was sent. */
+  frames = 0;
+  loads = 0;
+  largestFrameBytes = 0;
+  /** How many more calls it may make at once, and the bytes of those that wait for the next tick. */
+  callCredit = Infinity;
+  inboundBytes = 0;
+
+  /** For its next frame. */
+  readonly calls: Encoded[] = [];
+  readonly visitors = new Set<EntityImpl>();
+  readonly gone: number[] = [];
+  frame: Uint8Array | undefined = undefined;
+
+  constructor(
+    readonly core: Core,
+    rules: Rules,
+    readonly link: Link,
+    private readonly onEnd: (connection: ConnectionImpl, error: ReplicationError) => void,
+  ) {
+    this.view = new ViewImpl(core, rules, this);
+  }
+
+  get stats(): ConnectionStats {
+    return this.link.stats;
+  }
+
+  kick(reason?: string): void {
+    this.end(new ReplicationError('DISCONNECTION', reason === undefined ? 'Kicked by the server.' : String(reason)));
+  }
+
+  end(error: ReplicationError): void {
+    this.onEnd(this, error);
+  }
+
+  toJSON(): unknown {
+    return { id: this.id };
+  }
+
+  [INSPECT](): string {
+    return `Connection(${this.id})`;
+  }
+}
+
+/** Throws unless `given` is a connection of this server. */
+export function connectionIn(core: Core, given: unknown, place: string): ConnectionImpl {
+  if (given instanceof ConnectionImpl && given.core === core) return given;
+  const what = given instanceof ConnectionImpl ? 'one of another server' : show(given);
+  throw badArgument(`${place} needs one of this server's connections, but got ${what}.`);
+}

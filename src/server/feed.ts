@@ -1,0 +1,86 @@
+/** Containers and their feeds, as the server keeps them. */
+import { Events } from '../wire/events.js';
+import { Feed } from '../wire/feed.js';
+import type { Layouts } from '../wire/layout.js';
+import type { EntityImpl } from '../world/entity.js';
+import type { Rule } from './rules.js';
+import type { ViewImpl } from './view.js';
+
+/** The container that every view holds. */
+export const WORLD = 'world';
+
+/** A grid cell, or a named set of hierarchies. */
+export class Container {
+  readonly feeds: ServerFeed[] = [];
+
+  /** @param name Undefined for a cell. */
+  constructor(
+    readonly name: string | undefined,
+    readonly column = 0,
+    readonly row = 0,
+  ) {}
+
+  get label(): string {
+    return this.name ?? `cell:${this.column},${this.row}`;
+  }
+}
+
+export class ServerFeed extends Feed {
+  /** Where this tick's motion is in the motion sink. */
+  motionFrom = 0;
+  motionTo = 0;
+  /** The last pass over a view that wanted it. */
+  stamp = 0;
+  readonly holders: ViewImpl[] = [];
+  events: Events | undefined = undefined;
+  /** Where this tick's departures and arrivals are in the events sink. */
+  departuresFrom = 0;
+  departuresTo = 0;
+  arrivalsFrom = 0;
+  arrivalsTo = 0;
+  /** Whether this tick's events gave it its first mover. */
+  woke = false;
+  snapshotTick = -1;
+  snapshotFrom = 0;
+  snapshotTo = 0;
+  /** Its place in its container's feeds; -1 once it is disposed of. */
+  place = -1;
+  /** Its entities that have guarded fields. */
+  guarded: Set<EntityImpl> | undefined = undefined;
+
+  /**
+   * @param serial Its number in the order of creation.
+   * @param solo Set when it holds one hierarchy, because not every view gets that alike.
+   */
+  constructor(
+    private readonly layouts: Layouts,
+    readonly serial: number,
+    public container: Container,
+    public audiences: readonly string[],
+    readonly solo: Solo | undefined,
+  ) {
+    super();
+  }
+
+  protected override seat(entity: EntityImpl, slot: number): void {
+    this.members[slot] = entity;
+    this.layouts.byTable[entity.table.index].slots[entity.row] = slot;
+  }
+
+  get isEmpty(): boolean {
+    return this.members.length === 0 && !this.resting?.bounds.length;
+  }
+
+  /** @param eventful Collects the feeds that have events. */
+  eventsFor(eventful: ServerFeed[]): Events {
+    if (this.events === undefined) eventful.push(this);
+    return (this.events ??= new Events());
+  }
+}
+
+export interface Solo {
+  readonly root: EntityImpl;
+  rules: readonly Rule[];
+  /** What its manual rules said of each view. */
+  verdicts: WeakMap<ViewImpl, boolean>;
+}

@@ -1,0 +1,174 @@
+/**
+ * Puts each client's frame together: shared blocks and snapshots, copied bit for bit, and its private part.
+ *
+ *   frame = header [opening] [loads] [drops] [events] motion [snapshots] [guarded fields] [visitors gone calls]
+ */
+import { bitsFor } from '../bits/codes.js';
+import { BitSink } from '../bits/sink.js';
+import type { Layouts } from '../wire/layout.js';
+import { CALLS, DROPS, EVENTS, FRAME, GUARDS, LOADS, OPENING, SNAPSHOTS } from '../wire/packets.js';
+import { writeRecords, writeRuns } from '../wire/snapshot.js';
+import type { Blocks } from './blocks.js';
+import type { ConnectionImpl } from './connection.js';
+import type { ServerFeed } from './feed.js';
+import type { Guards } from './guards.js';
+import type { ViewImpl } from './view.js';
+
+/** Small frames are cut from one buffer, since a buffer of their own would cost more than their bytes. */
+const SLAB_BYTES = 16 * 1024;
+
+function sameFeeds(a: readonly ServerFeed[], b: readonly ServerFeed[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+export class Frames {
+  private readonly out = new BitSink(1024);
+  private readonly guarded = new BitSink();
+  private slab = new Uint8Array(0);
+  private used = 0;
+
+  constructor(
+    private readonly layouts: Layouts<ServerFeed>,
+    private readonly blocks: Blocks,
+    private readonly guards: Guards,
+  ) {}
+
+  /** Gives each connection its `frame`. */
+  build(connections: readonly ConnectionImpl[]): void {
+    let twin: ConnectionImpl | undefined;
+    for (const connection of connections) {
+      const { view } = connection;
+      const header = this.headerFor(connection);
+      const isShared = (header & ~EVENTS) === FRAME;
+      // Views that hold the same feeds in the same order, as all do in a small room, get the very same bytes.
+      const isTwin =
+        isShared &&
+        twin &&
+        sameFeeds(twin.view.list.feeds, view.list.feeds) &&
+        sameFeeds(twin.view.list.moving, view.list.moving);
+      connection.frame = isTwin ? twin!.frame : this.write(connection, header);
+      if (isShared) twin = connection;
+    }
+    for (const { view } of connections) this.advance(view);
+  }
+
+  private headerFor(connection: ConnectionImpl): number {
+    const { view, calls, visitors, gone } = connection;
+    const { eventful, list } = view;
+    let kept = 0;
+    for (let i = 0; i < eventful.size; i++) {
+      const feed = eventful.items[i];
+      if (view.dropped.size > 0 && !view.holds(feed)) continue;
+      eventful.items[kept++] = feed;
+      if (feed.woke) list.moving.push(feed);
+    }
+    eventful.size = kept;
+    this.guarded.reset();
+    return (
+      FRAME |
+      (connection.frames === 0 ? OPENING : 0) |
+      (connection.loads < this.layouts.core.loads.length ? LOADS : 0) |
+      (view.dropped.size > 0 ? DROPS : 0) |
+      (kept > 0 ? EVENTS : 0) |
+      (view.added.size > 0 ? SNAPSHOTS : 0) |
+      (this.guards.write(this.guarded, view) ? GUARDS : 0) |
+      (calls.length + visitors.size + gone.length > 0 ? CALLS : 0)
+    );
+  }
+
+  private write(connection: ConnectionImpl, header: number): Uint8Array {
+    const { out } = this;
+    const { view } = connection;
+    out.reset();
+    out.put(header, 8);
+    if (header & OPENING) {
+      out.putWide(this.layouts.core.tick);
+      out.putWide(connection.id);
+    }
+    if (header & LOADS) this.writeLoads(connection);
+    if (header & DROPS) {
+      out.putSmall(view.dropped.size);
+      for (let i = 0; i < view.dropped.size; i++) out.putSmall(view.dropped.items[i]);
+    }
+    if (header & EVENTS) this.writeEvents(view);
+    const { moving } = view.list;
+    for (let i = 0; i < moving.length; i++) out.copy(this.blocks.motion, moving[i].motionFrom, moving[i].motionTo);
+    if (header & SNAPSHOTS) this.writeSnapshots(view);
+    if (header & GUARDS) {
+      out.copy(this.guarded, 0, this.guarded.bitLength);
+      out.flag(false);
+    }
+    if (header & CALLS) this.writeCalls(connection);
+    return this.take();
+  }
+
+  private writeLoads(connection: ConnectionImpl): void {
+    const { loads } = this.layouts.core;
+    this.out.putSmall(loads.length - connection.loads);
+    for (const { layout, base } of loads.slice(connection.loads)) {
+      this.out.putSmall(layout.index);
+      this.out.putWide(base);
+    }
+    connection.loads = loads.length;
+  }
+
+  private writeEvents({ eventful, list, places }: ViewImpl): void {
+    const { out } = this;
+    const { events } = this.blocks;
+    const bits = bitsFor(list.feeds.length);
+    out.putSmall(eventful.size - 1);
+    for (let i = 0; i < eventful.size; i++) {
+      const feed = eventful.items[i];
+      out.putLong(places.get(feed)!, bits);
+      out.copy(events, feed.departuresFrom, feed.departuresTo);
+      out.copy(events, feed.arrivalsFrom, feed.arrivalsTo);
+    }
+  }
+
+  private writeSnapshots({ added }: ViewImpl): void {
+    const { out } = this;
+    out.putSmall(added.size);
+    for (let i = 0, end = 0; i < added.size; i++) {
+      if (this.layouts.core.loads.length > 0) end = writeRuns(out, added.items[i].resting, end);
+      this.blocks.copySnapshot(out, added.items[i]);
+    }
+  }
+
+  private writeCalls({ visitors, gone, calls }: ConnectionImpl): void {
+    const { out } = this;
+    for (const { table, row } of visitors) this.layouts.of(table).baseline.reset(row);
+    writeRecords(out, [...visitors], this.blocks.records);
+    out.putSmall(gone.length);
+    for (const id of gone) out.putWide(id);
+    out.putSmall(calls.length);
+    for (const { sink, from, to } of calls) out.copy(sink, from, to);
+    visitors.clear();
+    gone.length = calls.length = 0;
+  }
+
+  /** The frame as bytes that are never written again. */
+  private take(): Uint8Array {
+    const { byteLength } = this.out;
+    if (byteLength > SLAB_BYTES / 4) return this.out.toBytes();
+    if (this.used + byteLength > this.slab.length) {
+      this.slab = new Uint8Array(SLAB_BYTES);
+      this.used = 0;
+    }
+    this.out.copyTo(this.slab, this.used);
+    return this.slab.subarray(this.used, (this.used += byteLength));
+  }
+
+  /** Makes the edits to a view's lists that its client makes on reading the frame. */
+  private advance({ list, places, added, dropped, eventful }: ViewImpl): void {
+    list.forgetStill();
+    for (let i = 0; i < added.size; i++) {
+      places.set(added.items[i], list.feeds.length);
+      list.add(added.items[i]);
+    }
+    added.clear();
+    dropped.clear();
+    eventful.clear();
+  }
+}

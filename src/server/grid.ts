@@ -1,0 +1,71 @@
+/**
+ * The geometry of the grid, in units of one cell.
+ *
+ * Two margins stop flicker at borders. An entity stays in its cell until it is MARGIN outside it, and a view's cells
+ * are chosen around an anchor that trails what it follows by up to LEASH. The farthest thing held is then
+ * 2 LEASH + √2 (1 + 2 MARGIN) beyond the radius, which is just under two cells.
+ */
+import type { Container } from './feed.js';
+
+const MARGIN = 0.125;
+const LEASH = 0.115;
+/** How near the anchor is pulled when the leash runs out. Less would move it less often, and flicker more easily. */
+const SLACK = 0.6 * LEASH;
+const HALF_WIDTH = 0.5 + MARGIN;
+/** Cells this near the origin have a small integer for a key, which a Map finds fastest. */
+const NEAR = 16_384;
+
+export function cellKey(column: number, row: number): number | string {
+  const isNear = Math.abs(column) < NEAR && Math.abs(row) < NEAR;
+  return isNear ? (column + NEAR) * 2 * NEAR + row + NEAR : `${column},${row}`;
+}
+
+export function staysIn({ column, row }: Container, x: number, y: number): boolean {
+  return Math.abs(x - column - 0.5) <= HALF_WIDTH && Math.abs(y - row - 0.5) <= HALF_WIDTH;
+}
+
+/** The cells that one `view.follow` holds. */
+export class Reach {
+  private x = NaN;
+  private y = NaN;
+  private readonly radius: number;
+
+  constructor(radius: number) {
+    this.radius = radius + LEASH;
+  }
+
+  /** @returns Whether the cells may have changed. */
+  moveTo(x: number, y: number): boolean {
+    const dx = this.x - x;
+    const dy = this.y - y;
+    const distance = Math.sqrt(dx * dx + dy * dy);
+    if (distance <= LEASH) return false;
+    const isJump = !(distance < 1);
+    this.x = isJump ? x : x + (dx * SLACK) / distance;
+    this.y = isJump ? y : y + (dy * SLACK) / distance;
+    return true;
+  }
+
+  covers(column: number, row: number): boolean {
+    const dx = Math.max(0, Math.abs(this.x - column - 0.5) - HALF_WIDTH);
+    const dy = Math.max(0, Math.abs(this.y - row - 0.5) - HALF_WIDTH);
+    return dx * dx + dy * dy <= this.radius * this.radius;
+  }
+
+  /** Only cells with something in them exist, so a radius may be as large as it likes. */
+  collect(cells: ReadonlyMap<number | string, Container>, into: Container[]): void {
+    const span = Math.ceil(this.radius + HALF_WIDTH);
+    const side = 2 * span + 1;
+    if (!(side * side <= cells.size)) {
+      for (const cell of cells.values()) if (this.covers(cell.column, cell.row)) into.push(cell);
+      return;
+    }
+    const [left, top] = [Math.floor(this.x) - span, Math.floor(this.y) - span];
+    for (let down = 0; down < side; down++) {
+      for (let across = 0; across < side; across++) {
+        const cell = this.covers(left + across, top + down) ? cells.get(cellKey(left + across, top + down)) : undefined;
+        if (cell) into.push(cell);
+      }
+    }
+  }
+}

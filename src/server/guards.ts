@@ -1,0 +1,142 @@
+/** Decides which guarded fields each view gets, and remembers what it got (rules C1 and C2). */
+import type { Guard } from '../assets/entry.js';
+import { BitSink } from '../bits/sink.js';
+import { encodeGuardedChanges, type GuardedChanges, writeGuarded } from '../wire/guarded.js';
+import type { Layouts } from '../wire/layout.js';
+import type { EntityImpl } from '../world/entity.js';
+import { GUARDED } from '../world/flags.js';
+import { readGround } from '../world/transforms.js';
+import { nodeRootOf } from '../world/tree.js';
+import type { ConnectionImpl } from './connection.js';
+import type { ServerFeed } from './feed.js';
+import type { Rules } from './rules.js';
+import type { ViewImpl } from './view.js';
+
+/** A group that is on stays on this much farther out, so that it does not flicker at its radius. */
+const GROUP_MARGIN = 1.1;
+
+export class Guards {
+  /** For each entity, the views that get any of its guarded fields, with a bit for each guard. */
+  private readonly seers = new Map<EntityImpl, Map<ViewImpl, number>>();
+  /** Entities with a condition that runs each tick, and those to look at once. */
+  private readonly polled = new Set<EntityImpl>();
+  private readonly stale = new Set<EntityImpl>();
+  private readonly changes = new Map<EntityImpl, GuardedChanges>();
+  private readonly sink = new BitSink();
+  private readonly ground = new Float64Array(2);
+
+  constructor(
+    private readonly layouts: Layouts<ServerFeed>,
+    private readonly rules: Rules,
+  ) {}
+
+  /** The entity's feed or owner changed. */
+  moved(entity: EntityImpl, from: ServerFeed | undefined, to: ServerFeed | undefined): void {
+    const { guards } = entity.entry;
+    if (guards.length === 0) return;
+    from?.guarded?.delete(entity);
+    if (to) (to.guarded ??= new Set()).add(entity);
+    if (to && guards.some(({ condition }) => this.rules.isPolled(condition))) this.polled.add(entity);
+    else this.polled.delete(entity);
+    this.stale.add(entity);
+  }
+
+  invalidate(entity: EntityImpl): void {
+    if (entity.entry.guards.length > 0) this.moved(entity, undefined, this.layouts.feedOf(entity));
+  }
+
+  /** The view gained or lost a feed. */
+  switched(view: ViewImpl, feed: ServerFeed): void {
+    if (feed.guarded) for (const entity of feed.guarded) view.guarded.add(entity);
+  }
+
+  forget(view: ViewImpl): void {
+    for (const feed of view.places.keys()) for (const entity of feed.guarded ?? []) this.remember(view, entity, 0);
+  }
+
+  /** Encodes this tick's changes, before any predicate runs. */
+  encode(): void {
+    const { guarded } = this.layouts.core;
+    if (this.changes.size > 0) this.changes.clear();
+    this.sink.reset();
+    for (let i = 0; i < guarded.size; i++) {
+      const entity = guarded.items[i];
+      entity.table.flags[entity.row] &= ~GUARDED;
+      this.changes.set(entity, encodeGuardedChanges(this.sink, this.layouts.of(entity.table), entity.row));
+      for (const view of this.seers.get(entity)?.keys() ?? []) view.guarded.add(entity);
+    }
+    guarded.clear();
+  }
+
+  /** Once the views have their feeds, tells each which entities its frame must look at. */
+  distribute(): void {
+    if (this.polled.size > 0) for (const entity of this.polled) this.offer(entity);
+    if (this.stale.size === 0) return;
+    for (const entity of this.stale) {
+      for (const view of this.seers.get(entity)?.keys() ?? []) view.guarded.add(entity);
+      this.offer(entity);
+    }
+    this.stale.clear();
+  }
+
+  private offer(entity: EntityImpl): void {
+    if (entity.entry.guards.every(({ condition }) => condition === 'ownerOnly')) {
+      const view = (nodeRootOf(entity)?.extra?.owner as ConnectionImpl | undefined)?.view;
+      if (view?.holds(this.layouts.feedOf(entity))) view.guarded.add(entity);
+    } else for (const view of this.layouts.feedOf(entity)?.holders ?? []) view.guarded.add(entity);
+  }
+
+  /** Whether a view that holds the entity gets the fields behind one guard. */
+  passes(view: ViewImpl, entity: EntityImpl, { condition, group }: Guard, guard: number): boolean {
+    const radius = view.groupRadii[group];
+    if (radius < 0) return false;
+    if (radius < Infinity) {
+      const had = ((this.seers.get(entity)?.get(view) ?? 0) & (1 << guard)) !== 0;
+      if (!this.isWithin(view, entity, had ? GROUP_MARGIN * radius : radius)) return false;
+    }
+    return this.rules.allows(condition, entity, nodeRootOf(entity)?.extra?.owner, view.connection);
+  }
+
+  private isWithin({ follows }: ViewImpl, entity: EntityImpl, radius: number): boolean {
+    const { ground } = this;
+    if (!readGround(entity, ground)) return true;
+    return follows.some((follow) => Math.hypot(follow.ground[0] - ground[0], follow.ground[1] - ground[1]) <= radius);
+  }
+
+  private remember(view: ViewImpl, entity: EntityImpl, mask: number): void {
+    const views = this.seers.get(entity);
+    if (mask !== 0) this.seers.set(entity, (views ?? new Map<ViewImpl, number>()).set(view, mask));
+    else if (views?.delete(view) && views.size === 0) this.seers.delete(entity);
+  }
+
+  /** Writes what is new to one view. @returns Whether there was anything. */
+  write(out: BitSink, view: ViewImpl): boolean {
+    if (view.guardsStale || view.groupRadii.some(isDistance))
+      for (const feed of view.places.keys()) this.switched(view, feed);
+    view.guardsStale = false;
+    if (view.guarded.size === 0) return false;
+    const start = out.bitLength;
+    // By id: the order in which they were found depends on values that this view may not see.
+    for (const entity of [...view.guarded].sort((a, b) => a.key - b.key)) this.writeEntity(out, view, entity);
+    view.guarded.clear();
+    return out.bitLength > start;
+  }
+
+  private writeEntity(out: BitSink, view: ViewImpl, entity: EntityImpl): void {
+    const had = this.seers.get(entity)?.get(view) ?? 0;
+    const held = view.holds(this.layouts.feedOf(entity));
+    let has = 0;
+    entity.entry.guards.forEach((guard, i) => (has |= Number(held && this.passes(view, entity, guard, i)) << i));
+    this.remember(view, entity, entity.alive ? has : 0);
+    const changes = this.changes.get(entity);
+    // What is despawned keeps its fields for its last callbacks, and gets only the changes that are still allowed.
+    const [from, to] = entity.alive ? [had, has] : [had & has, had & has];
+    if (!held || (from === to && (to & (changes?.mask ?? 0)) === 0)) return;
+    out.flag(true);
+    writeGuarded(out, this.layouts.of(entity.table), entity, from, to, changes);
+  }
+}
+
+export function isDistance(radius: number): boolean {
+  return radius >= 0 && radius < Infinity;
+}

@@ -1,0 +1,152 @@
+/** Chooses each view's feeds. The choice depends only on how things stand, so it is made anew only when they change. */
+import type { Layouts } from '../wire/layout.js';
+import { readGround } from '../world/transforms.js';
+import type { Containers } from './containers.js';
+import { type Container, type ServerFeed, WORLD } from './feed.js';
+import { type Guards, isDistance } from './guards.js';
+import type { Pulls } from './pulls.js';
+import type { Rules } from './rules.js';
+import type { ViewImpl } from './view.js';
+
+/** With more changed containers than this, choosing every view's feeds anew is cheaper than testing each. */
+const MANY_CHANGES = 256;
+
+export function covers(view: ViewImpl, container: Container): boolean {
+  const { name, column, row } = container;
+  if (name === WORLD || (view.subscriptions.size > 0 && view.subscriptions.has(container.label))) return true;
+  if (name === undefined) for (const { reach } of view.follows) if (reach.covers(column, row)) return true;
+  return false;
+}
+
+export function hasAudience({ audiences }: ViewImpl, feed: ServerFeed): boolean {
+  return feed.audiences.length === 0 || feed.audiences.some((name) => audiences.has(name));
+}
+
+export class Interest {
+  private stamp = 0;
+  private readonly wanted: ServerFeed[] = [];
+  private readonly near: Container[] = [];
+  private readonly hidden = new Set<ServerFeed>();
+
+  constructor(
+    private readonly layouts: Layouts<ServerFeed>,
+    private readonly containers: Containers,
+    private readonly rules: Rules,
+    private readonly guards: Guards,
+    private readonly pulls: Pulls,
+  ) {}
+
+  update(connections: readonly { readonly view: ViewImpl }[]): void {
+    const { changed } = this.containers;
+    const all = this.rules.everyViewIsStale || changed.size > MANY_CHANGES;
+    const containers = all || changed.size === 0 ? undefined : [...changed];
+    this.rules.everyViewIsStale = false;
+    if (changed.size > 0) changed.clear();
+    for (const { view } of connections) {
+      this.track(view);
+      if (all || view.stale || view.polling || containers?.some((container) => covers(view, container)))
+        this.choose(view);
+    }
+  }
+
+  private track(view: ViewImpl): void {
+    const { scale } = this.containers;
+    for (const { entity, ground, reach } of view.follows) {
+      if (!entity.alive) view.setFollows(view.follows.filter((follow) => follow.entity.alive));
+      else if (readGround(entity, ground) && reach.moveTo(ground[0] * scale, ground[1] * scale)) view.stale = true;
+    }
+  }
+
+  private choose(view: ViewImpl): void {
+    const { near, hidden, containers } = this;
+    this.stamp++;
+    view.stale = view.polling = false;
+    for (const [root, { shown }] of view.marks) {
+      const feed = root.alive ? this.layouts.feedOf(root) : undefined;
+      if (feed && !shown) hidden.add(feed);
+      if (!root.alive) view.marks.delete(root);
+    }
+    for (const [root, { shown }] of view.marks) {
+      const feed = shown ? this.layouts.feedOf(root) : undefined;
+      if (feed && !hidden.has(feed)) this.want(feed);
+    }
+    for (const name of [WORLD, ...view.subscriptions.keys()]) {
+      const container = containers.find(name);
+      if (container) near.push(container);
+    }
+    for (const { reach } of view.follows) reach.collect(containers.cells, near);
+    for (const { feeds } of near) for (const feed of feeds) this.consider(view, feed);
+    for (const feed of view.list.feeds) {
+      // An emptied feed is kept for one more frame, whose events say how its hierarchy ended.
+      const stays = feed.solo && feed.place >= 0 && (feed.isEmpty || feed.solo.root.blueprint.options!.stayOnceSeen);
+      if (stays) this.consider(view, feed);
+    }
+    if (this.pulls.byHolder.size > 0) this.followPulls(view);
+    this.apply(view);
+    near.length = this.wanted.length = 0;
+    if (hidden.size > 0) hidden.clear();
+  }
+
+  private want(feed: ServerFeed): void {
+    if (feed.stamp !== this.stamp) this.wanted.push(feed);
+    feed.stamp = this.stamp;
+  }
+
+  private consider(view: ViewImpl, feed: ServerFeed): void {
+    if (feed.stamp === this.stamp || !hasAudience(view, feed)) return;
+    if (!feed.solo || (feed.isEmpty ? view.holds(feed) : !this.hidden.has(feed) && this.passesRules(view, feed))) {
+      this.want(feed);
+    }
+  }
+
+  passesRules(view: ViewImpl, feed: ServerFeed): boolean {
+    const { root, rules, verdicts } = feed.solo!;
+    if (rules.length === 0) return true;
+    const passesAll = (manual: boolean): boolean =>
+      rules.every((rule) => rule.manual !== manual || this.rules.passes(rule, root, view.connection));
+    if (rules.some(({ manual }) => !manual)) view.polling = true;
+    if (!verdicts.has(view)) verdicts.set(view, passesAll(true));
+    return verdicts.get(view)! && passesAll(false);
+  }
+
+  private followPulls(view: ViewImpl): void {
+    let waiting = [...this.pulls.byHolder];
+    for (let count = -1; count !== this.wanted.length;) {
+      count = this.wanted.length;
+      waiting = waiting.filter(([holder, pulls]) => {
+        if (this.layouts.feedOf(holder)?.stamp !== this.stamp) return true;
+        for (const { target, guard } of pulls) {
+          const feed = target.alive ? this.layouts.feedOf(target) : undefined;
+          const gate = holder.entry.guards[guard];
+          if (guard >= 0 && (this.rules.isPolled(gate.condition) || isDistance(view.groupRadii[gate.group])))
+            view.polling = true;
+          if (feed && (guard < 0 || this.guards.passes(view, holder, gate, guard))) this.consider(view, feed);
+        }
+        return false;
+      });
+    }
+  }
+
+  private apply(view: ViewImpl): void {
+    const { list, places } = view;
+    // From the end, so that the feed that fills a gap has been looked at.
+    for (let place = list.feeds.length - 1; place >= 0; place--) {
+      const feed = list.feeds[place];
+      if (feed.stamp === this.stamp) continue;
+      view.dropped.push(place);
+      list.drop(place);
+      places.delete(feed);
+      if (place < list.feeds.length) places.set(list.feeds[place], place);
+      feed.holders.splice(feed.holders.indexOf(view), 1);
+      this.guards.switched(view, feed);
+    }
+    if (places.size === this.wanted.length) return;
+    // By age: the order in which they were found depends on what this view may not see.
+    for (const feed of this.wanted.filter((feed) => !places.has(feed)).sort((a, b) => a.serial - b.serial)) {
+      view.added.push(feed);
+      places.set(feed, -1);
+      feed.holders.push(view);
+      this.guards.switched(view, feed);
+    }
+  }
+}

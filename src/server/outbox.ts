@@ -1,0 +1,146 @@
+/** Calls on their way to clients. Each is encoded once, and goes to those who hold its node in that tick (rule R2). */
+import { BitSink } from '../bits/sink.js';
+import type { Limits } from '../limits.js';
+import type { CallDef } from '../schema/calls.js';
+import type { Raw } from '../schema/values/type.js';
+import { type Result, writeCall, writeResult } from '../wire/calls.js';
+import type { Layouts } from '../wire/layout.js';
+import type { EntityImpl } from '../world/entity.js';
+import { eachMember, eachNode, hierarchyRootOf, nodeParentOf, nodeRootOf } from '../world/tree.js';
+import type { ConnectionImpl, Encoded } from './connection.js';
+import type { ServerFeed } from './feed.js';
+import type { Placer } from './placer.js';
+
+interface Outgoing {
+  readonly def: CallDef;
+  readonly encoded: Encoded;
+  readonly entity: EntityImpl | undefined;
+  /** The entities that its arguments refer to. */
+  readonly ids: readonly number[];
+  /** Who may get it; undefined for everyone. An RPC also needs them to hold its node. */
+  readonly allowed: ReadonlySet<ConnectionImpl> | undefined;
+  /** Whether it was meant for one connection, so that not reaching it is a drop. */
+  readonly directed: boolean;
+  readonly recipients: Set<ConnectionImpl>;
+  /** For a node that was spawned and despawned in this tick: its entities, and the feed that it would have been in. */
+  visit?: { readonly entities: readonly EntityImpl[]; readonly feed: ServerFeed };
+}
+
+/** An unreliable call is dropped once this share of a connection's queue is in use. */
+const BACKED_UP = 1 / 16;
+
+export class Outbox {
+  private pending: Outgoing[] = [];
+  private sending: readonly Outgoing[] = [];
+  private sink = new BitSink();
+  /** Ids that a client may be waiting for, so that it can be told if they are despawned. */
+  private readonly awaited = new Map<number, { untilMs: number; readonly by: Set<ConnectionImpl> }>();
+
+  constructor(
+    private readonly layouts: Layouts<ServerFeed>,
+    private readonly limits: Limits,
+    private readonly drop: (def: CallDef, reason: string, connection: ConnectionImpl) => void,
+  ) {}
+
+  private add(def: CallDef, write: () => void, rest: Pick<Outgoing, 'entity' | 'ids' | 'allowed' | 'directed'>): void {
+    const { sink } = this;
+    const from = sink.bitLength;
+    write();
+    this.pending.push({ def, encoded: { sink, from, to: sink.bitLength }, recipients: new Set(), ...rest });
+  }
+
+  call(
+    def: CallDef,
+    entity: EntityImpl | undefined,
+    args: Raw,
+    allowed: ReadonlySet<ConnectionImpl> | undefined,
+  ): void {
+    const ids: number[] = [];
+    def.args.refs(args, (id) => ids.push(id));
+    const write = (): void => writeCall(this.sink, this.layouts.core, { def, key: entity?.key ?? 0, request: 0, args });
+    this.add(def, write, { entity, ids, allowed, directed: def.to === 'owner' });
+  }
+
+  result(to: ConnectionImpl, result: Result): void {
+    const write = (): void => writeResult(this.sink, this.layouts.core, result);
+    this.add(result.def, write, { entity: undefined, ids: [], allowed: new Set([to]), directed: false });
+  }
+
+  private addHolders({ allowed, recipients }: Outgoing, feed: ServerFeed | undefined): void {
+    if (allowed && allowed.size < (feed?.holders.length ?? 0)) {
+      for (const connection of allowed) if (connection.view.holds(feed)) recipients.add(connection);
+      return;
+    }
+    for (const { connection } of feed?.holders ?? []) {
+      if (!allowed || allowed.has(connection as ConnectionImpl)) recipients.add(connection as ConnectionImpl);
+    }
+  }
+
+  /** Call before anything changes feed: a client that is about to lose a node still gets its calls. */
+  begin(): void {
+    if (this.pending.length === 0) return;
+    this.sending = this.pending;
+    this.pending = [];
+    this.sink = new BitSink();
+    for (const call of this.sending) if (call.entity) this.addHolders(call, this.layouts.feedOf(call.entity));
+  }
+
+  /** Call after placing and before the views choose. */
+  placeVisitors(placer: Placer): void {
+    const isUnsent = (entity: EntityImpl | undefined): boolean =>
+      !!entity && !entity.alive && !this.layouts.feedOf(entity);
+    for (const call of this.sending) {
+      let top = isUnsent(call.entity) ? nodeRootOf(call.entity!) : undefined;
+      if (!top) continue;
+      while (isUnsent(nodeParentOf(top))) top = nodeParentOf(top)!;
+      const entities: EntityImpl[] = [];
+      eachNode(top, (node) => isUnsent(node) && void eachMember(node, (member) => entities.push(member)));
+      const root = hierarchyRootOf(top);
+      call.visit = { entities, feed: this.layouts.feedOf(root) ?? placer.feedFor(root) };
+    }
+  }
+
+  /** Call once the views have their feeds. */
+  deliver(connections: readonly ConnectionImpl[]): void {
+    for (const call of this.sending) {
+      const { def, entity, visit, allowed, recipients } = call;
+      if (!entity) for (const connection of allowed ?? connections) recipients.add(connection);
+      else if (visit || entity.alive) this.addHolders(call, visit?.feed ?? this.layouts.feedOf(entity));
+      for (const connection of recipients) this.post(call, connection);
+      if (call.directed && recipients.size === 0) this.drop(def, 'its owner does not hold the node', [...allowed!][0]);
+    }
+    if (this.sending.length > 0) this.sending = [];
+    this.checkAwaited();
+  }
+
+  private post({ def, encoded, visit, ids }: Outgoing, connection: ConnectionImpl): void {
+    if (connection.state === 'closed' || connection.state === 'left') return;
+    if (
+      !def.reliable &&
+      !def.returns &&
+      (connection.link.transport.queuedBytes ?? 0) > BACKED_UP * this.limits.queuedBytes
+    ) {
+      return this.drop(def, 'it is unreliable and the connection is backed up', connection);
+    }
+    for (const entity of visit?.entities ?? []) connection.visitors.add(entity);
+    connection.calls.push(encoded);
+    const { core } = this.layouts;
+    for (const id of ids) {
+      if (!core.isGone(id) && connection.view.holds(this.layouts.feedOf(core.index.get(id)!))) continue;
+      const wait = this.awaited.get(id) ?? { untilMs: 0, by: new Set<ConnectionImpl>() };
+      wait.untilMs = core.nowMs + this.limits.waitlistMs;
+      this.awaited.set(id, wait);
+      wait.by.add(connection);
+    }
+  }
+
+  private checkAwaited(): void {
+    if (this.awaited.size === 0) return;
+    const { core } = this.layouts;
+    for (const [id, { untilMs, by }] of this.awaited) {
+      const isGone = core.isGone(id);
+      if (isGone) for (const connection of by) connection.gone.push(id);
+      if (isGone || core.nowMs > untilMs) this.awaited.delete(id);
+    }
+  }
+}

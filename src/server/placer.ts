@@ -1,0 +1,225 @@
+/** Turns the rows that changed in a tick into events of feeds: who enters, leaves, changes and wakes. */
+import type { Layout, Layouts } from '../wire/layout.js';
+import { Runs } from '../wire/runs.js';
+import { settleAll } from '../wire/values.js';
+import { Bag } from '../world/bag.js';
+import type { EntityImpl } from '../world/entity.js';
+import { CHANGED, DEAD, ENTERING, LINKED, MOVED, QUEUED } from '../world/flags.js';
+import type { Table } from '../world/table.js';
+import { rawsOf, worldPoseOf } from '../world/transforms.js';
+import { eachIndependent, eachMember, eachNode, hierarchyRootOf, nodeParentOf, nodeRootOf } from '../world/tree.js';
+import type { Containers } from './containers.js';
+import type { ServerFeed } from './feed.js';
+import { isAsMapped, RESTING, runOf } from './resting.js';
+import type { Rules } from './rules.js';
+
+/** Told of what the placer finds, for the parts that work per client. */
+export interface PlacementWatcher {
+  /** The entity's feed, parent or owner changed. Either feed may be undefined. */
+  moved(entity: EntityImpl, from: ServerFeed | undefined, to: ServerFeed | undefined): void;
+  /** A resting map node was changed and despawned in one tick, so its holders have yet to get its last state. */
+  endedUnsent(root: EntityImpl, feed: ServerFeed): void;
+}
+
+export class Placer {
+  /** The feeds that have events in this tick. */
+  readonly eventful: ServerFeed[] = [];
+  /** Entities that were despawned in this tick. Their rows are freed once it has been sent. */
+  readonly dead = new Bag<EntityImpl>();
+  /** Entities with more news than that they moved on. */
+  private readonly special = new Bag<EntityImpl>();
+  /** The feed chosen in this tick for each hierarchy of several nodes. */
+  private readonly chosen = new Map<EntityImpl, ServerFeed>();
+  private readonly hasIndependents: boolean;
+
+  constructor(
+    private readonly layouts: Layouts<ServerFeed>,
+    private readonly containers: Containers,
+    private readonly rules: Rules,
+    private readonly watcher: PlacementWatcher,
+  ) {
+    this.hasIndependents = layouts.core.protocol.entries.items.some(
+      ({ options }) => options?.parentFromEntity === false,
+    );
+  }
+
+  run(): void {
+    const { touched } = this.layouts.core;
+    if (this.hasIndependents) this.updateIndependents();
+    for (let i = 0; i < touched.size; i++) this.scan(touched.items[i]);
+    touched.clear();
+    const { items, size } = this.special;
+    for (let i = 0; i < size; i++) this.addEvents(items[i]);
+    if (this.chosen.size > 0) this.chosen.clear();
+  }
+
+  /** Visits the queued entities, without those that the visits add. */
+  eachQueued(isWanted: (table: Table) => boolean, visit: (entity: EntityImpl, flags: number) => void): void {
+    const { items, size } = this.layouts.core.touched;
+    for (const table of items.slice(0, size).filter(isWanted)) {
+      const { queue } = table;
+      for (let i = 0, end = queue.size; i < end; i++)
+        visit(table.entities[queue.items[i]]!, table.flags[queue.items[i]]);
+    }
+  }
+
+  /** A node that streams on its own travels in world space, so it moves when an ancestor does. */
+  private updateIndependents(): void {
+    this.eachQueued(
+      ({ entry }) => entry?.options !== undefined,
+      (entity, flags) => {
+        if (!entity.extra?.independentBelow || (flags & (MOVED | LINKED)) === 0) return;
+        eachIndependent(entity, ({ table, row }) => table.transform && table.touch(row, MOVED));
+      },
+    );
+    this.eachQueued(
+      ({ independent, transform }) => independent && transform !== undefined,
+      (entity) => {
+        const { table, row } = entity;
+        rawsOf(worldPoseOf(entity)!).forEach((raw, i) => table.transform!.columns[i].wire.fill(row, raw));
+        table.flags[row] |= MOVED;
+      },
+    );
+  }
+
+  private scan(table: Table): void {
+    const { queue, flags, entities } = table;
+    const layout = this.layouts.of(table);
+    const { moverAt, lanes } = layout.baseline;
+    const canCross = this.containers.scale > 0 && layout.isRoot && table.transform !== undefined;
+    for (let i = 0; i < queue.size; i++) {
+      const row = queue.items[i];
+      const entity = entities[row]!;
+      const isSteady = (flags[row] & QUEUED) === MOVED && lanes > 0 && moverAt[row] !== 0;
+      if (isSteady) flags[row] &= ~MOVED;
+      else this.special.push(entity);
+      if (isSteady && !canCross) continue;
+      if (!isSteady && (flags[row] & DEAD || entity.extra?.released)) this.withdraw(entity, layout);
+      else if (flags[row] & LINKED || layout.slots[row] === RESTING || (canCross && this.hasCrossed(entity, layout))) {
+        this.place(nodeRootOf(entity)!);
+      }
+    }
+    queue.clear();
+  }
+
+  private hasCrossed(root: EntityImpl, { feeds }: Layout<ServerFeed>): boolean {
+    const { container } = feeds[root.row]!;
+    return container.name === undefined && nodeParentOf(root) === undefined && this.containers.hasLeft(root, container);
+  }
+
+  /** The feed of a hierarchy. It is chosen once in a tick, so nothing enters two. */
+  feedFor(root: EntityImpl): ServerFeed {
+    if (!root.extra?.children?.length) return this.containers.feedFor(root);
+    if (!this.chosen.has(root)) this.chosen.set(root, this.containers.feedFor(root));
+    return this.chosen.get(root)!;
+  }
+
+  private place(node: EntityImpl): void {
+    const root = hierarchyRootOf(node);
+    const feed = this.feedFor(root);
+    if (!root.extra?.children) return void this.put(root, feed);
+    // A node that is already in the feed has its subtree there too, but for what was attached in this tick.
+    const put = (at: EntityImpl): boolean => this.put(at, feed);
+    eachNode(root, put);
+    if (node !== root) eachNode(node, put);
+  }
+
+  /** Puts one node in a feed. @returns False if it was there already. */
+  private put(root: EntityImpl, feed: ServerFeed): boolean {
+    const { feeds, slots } = this.layouts.of(root.table);
+    const from = feeds[root.row];
+    const rested = from !== undefined && slots[root.row] === RESTING;
+    const rests = (from === undefined || rested) && isAsMapped(root, this.layouts);
+    if (from === feed && rests === rested) return false;
+    if (rested) (from.eventsFor(this.eventful).roused ??= new Runs()).add(...runOf(root));
+    if (rests) (feed.eventsFor(this.eventful).rested ??= new Runs()).add(...runOf(root));
+    if (from?.solo && this.rules.isMarked(root)) this.rules.everyViewIsStale = true;
+    if (root.entry.members.length === 1) this.transfer(root, feed, rests);
+    else eachMember(root, (member) => this.transfer(member, feed, rests));
+    return true;
+  }
+
+  private transfer(entity: EntityImpl, feed: ServerFeed, rests: boolean): void {
+    const { table, row } = entity;
+    const { feeds, slots, baseline } = this.layouts.of(table);
+    const from = feeds[row];
+    if (from && slots[row] !== RESTING) from.eventsFor(this.eventful).leaving.push(entity);
+    else slots[row] = rests ? RESTING : 0;
+    feeds[row] = feed;
+    this.watcher.moved(entity, from, feed);
+    if (rests) return;
+    if (!baseline.isMoving(row)) baseline.reset(row);
+    table.flags[row] |= ENTERING;
+    feed.eventsFor(this.eventful).entering.push(entity);
+  }
+
+  /** Takes a despawned or released entity out of its feed. It keeps the feed's name until the tick is sent. */
+  private withdraw(entity: EntityImpl, { feeds, slots, isRoot }: Layout<ServerFeed>): void {
+    const { table, row } = entity;
+    const feed = feeds[row];
+    const isReleased = entity.extra?.released === true;
+    if (table.flags[row] & DEAD) this.dead.push(entity);
+    // What was written after a release is private, and links are of no use to what is leaving.
+    table.flags[row] &= isReleased ? ~(LINKED | MOVED) : ~LINKED;
+    if (!feed) return;
+    const events = feed.eventsFor(this.eventful);
+    const hasNews = !isReleased && (table.flags[row] & (MOVED | CHANGED)) !== 0;
+    if (slots[row] === RESTING) {
+      if (isRoot) (events.roused ??= new Runs()).add(...runOf(entity));
+      if (hasNews) this.watcher.endedUnsent(nodeRootOf(entity)!, feed);
+    } else {
+      if (hasNews && table.flags[row] & CHANGED) events.changed.push(entity);
+      events.leaving.push(entity);
+    }
+    if (isReleased) feeds[row] = undefined;
+    this.watcher.moved(entity, feed, undefined);
+  }
+
+  private addEvents(entity: EntityImpl): void {
+    const { table, row } = entity;
+    const { feeds, slots, baseline } = this.layouts.byTable[table.index];
+    const flags = table.flags[row];
+    const feed = feeds[row];
+    if (feed === undefined || flags & (DEAD | ENTERING) || slots[row] === RESTING) return;
+    if (flags & (CHANGED | LINKED)) feed.eventsFor(this.eventful).changed.push(entity);
+    if (flags & LINKED) eachMember(entity, (member) => this.watcher.moved(member, feed, feed));
+    const lanes = flags & MOVED && !baseline.isMoving(row) ? baseline.differences(row) : 0;
+    if (lanes === 0) return;
+    baseline.start(row, lanes);
+    feed.eventsFor(this.eventful).waking.push(entity);
+  }
+
+  /** Call once the events are written. */
+  settle(): void {
+    const { items, size } = this.special;
+    for (let i = 0; i < size; i++) {
+      const { table, row, extra } = items[i];
+      const layout = this.layouts.byTable[table.index];
+      if (table.flags[row] & CHANGED) settleAll(layout.plain, row);
+      if (table.flags[row] & DEAD || extra?.released) layout.baseline.stop(row);
+      table.flags[row] &= ~(MOVED | CHANGED | LINKED);
+    }
+    this.special.clear();
+    for (const feed of this.eventful) {
+      for (const { table, row } of feed.events!.entering) table.flags[row] &= ~ENTERING;
+      feed.events = undefined;
+      this.containers.watch(feed);
+    }
+    this.eventful.length = 0;
+  }
+
+  /** Call once the tick is sent. */
+  freeDead(): void {
+    const { items, size } = this.dead;
+    for (let i = 0; i < size; i++) {
+      const { table, row } = items[i];
+      const layout = this.layouts.byTable[table.index];
+      layout.feeds[row] = undefined;
+      layout.slots[row] = 0;
+      this.rules.forget(items[i]);
+      table.release(row);
+    }
+    this.dead.clear();
+    if (this.chosen.size > 0) this.chosen.clear();
+  }
+}

@@ -1,0 +1,146 @@
+/** The second half of a tick: from what the game changed to one frame for each client. */
+import type { Limits } from '../limits.js';
+import type { CallDef } from '../schema/calls.js';
+import type { Entity } from '../schema/handles.js';
+import { Layouts } from '../wire/layout.js';
+import type { Core } from '../world/core.js';
+import type { EntityImpl } from '../world/entity.js';
+import { ABSENT, LINKED, MOVED, QUEUED } from '../world/flags.js';
+import { eachMember, eachNode, hierarchyRootOf } from '../world/tree.js';
+import { Blocks } from './blocks.js';
+import type { ConnectionImpl } from './connection.js';
+import { Containers } from './containers.js';
+import type { ServerFeed } from './feed.js';
+import { Frames } from './frames.js';
+import { Guards } from './guards.js';
+import { Interest } from './interest.js';
+import { Outbox } from './outbox.js';
+import { type PlacementWatcher, Placer } from './placer.js';
+import { Pulls } from './pulls.js';
+import { Rules } from './rules.js';
+
+export class Replicator implements PlacementWatcher {
+  readonly layouts: Layouts<ServerFeed>;
+  readonly rules: Rules;
+  readonly containers: Containers;
+  readonly guards: Guards;
+  readonly pulls: Pulls;
+  readonly interest: Interest;
+  readonly outbox: Outbox;
+  private readonly placer: Placer;
+  private readonly blocks: Blocks;
+  private readonly frames: Frames;
+  private readonly hasExtractors: boolean;
+
+  constructor(
+    private readonly core: Core,
+    limits: Limits,
+    drop: (def: CallDef, reason: string, connection: ConnectionImpl) => void,
+  ) {
+    const layouts = (this.layouts = new Layouts<ServerFeed>(core));
+    const rules = (this.rules = new Rules(core));
+    this.containers = new Containers(layouts, rules);
+    this.guards = new Guards(layouts, rules);
+    this.pulls = new Pulls(layouts, rules);
+    this.interest = new Interest(layouts, this.containers, rules, this.guards, this.pulls);
+    this.outbox = new Outbox(layouts, limits, drop);
+    this.placer = new Placer(layouts, this.containers, rules, this);
+    this.blocks = new Blocks(layouts);
+    this.frames = new Frames(layouts, this.blocks, this.guards);
+    this.hasExtractors = core.protocol.components.items.some(({ hooks }) => hooks.beforeExtract);
+  }
+
+  /**
+   * @param open The connections that get a frame.
+   * @param all Also those still joining, whose messages wait for their first.
+   */
+  flush(open: readonly ConnectionImpl[], all: readonly ConnectionImpl[]): void {
+    const { core, placer, blocks, outbox, guards } = this;
+    if (this.hasExtractors) this.extract();
+    core.locked = true;
+    try {
+      outbox.begin();
+      if (this.pulls.inUse) this.updatePulls();
+      placer.run();
+      outbox.placeVisitors(placer);
+      blocks.encodeEvents(placer.eventful);
+      placer.settle();
+      blocks.encodeMotion();
+      guards.encode();
+      this.interest.update(open);
+      guards.distribute();
+      outbox.deliver(all);
+      this.frames.build(open);
+      placer.freeDead();
+      this.containers.sweep();
+    } finally {
+      core.locked = false;
+    }
+  }
+
+  private extract(): void {
+    for (const table of this.core.tables) {
+      for (const store of table.stores) {
+        const { name, hooks } = store.component;
+        if (!hooks.beforeExtract || !store.isItem) continue;
+        for (let row = 0; row < table.size; row++) {
+          const entity = table.entities[row];
+          if (!entity?.alive || store.present[row] === ABSENT || entity.extra?.released) continue;
+          this.core.reporter.run(
+            `${name}'s beforeExtract`,
+            hooks.beforeExtract,
+            store.accessor(row),
+            entity as unknown as Entity,
+          );
+        }
+      }
+    }
+  }
+
+  private updatePulls(): void {
+    const { pulls, core } = this;
+    const holders = core.guarded.items
+      .slice(0, core.guarded.size)
+      .filter(({ table }) => pulls.columnsOf(table).length > 0);
+    this.placer.eachQueued(
+      ({ entry }) => entry !== undefined,
+      (entity, flags) => {
+        if ((flags & QUEUED) === MOVED) return;
+        // Only a node's root is queued when it is spawned.
+        const add = (member: EntityImpl): void =>
+          void (pulls.columnsOf(member.table).length > 0 && holders.push(member));
+        if (flags & LINKED && entity.entry.options) eachMember(entity, add);
+        else add(entity);
+      },
+    );
+    for (const holder of holders) pulls.update(holder);
+  }
+
+  moved(entity: EntityImpl, from: ServerFeed | undefined, to: ServerFeed | undefined): void {
+    this.guards.moved(entity, from, to);
+    if (!this.pulls.inUse || !this.pulls.byHolder.has(entity)) return;
+    for (const view of [...(from?.holders ?? []), ...(to?.holders ?? [])]) view.stale = true;
+  }
+
+  endedUnsent(root: EntityImpl, feed: ServerFeed): void {
+    for (const { connection } of feed.holders)
+      eachMember(root, (member) => (connection as ConnectionImpl).visitors.add(member));
+  }
+
+  /** Has the next tick run the predicates of a hierarchy again. */
+  invalidate(node: EntityImpl): void {
+    const root = hierarchyRootOf(node);
+    eachNode(root, (at) => eachMember(at, (member) => this.guards.invalidate(member)));
+    const solo = this.layouts.feedOf(root)?.solo;
+    if (solo) solo.verdicts = new WeakMap();
+    if (solo || this.pulls.inUse) this.rules.everyViewIsStale = true;
+  }
+
+  /** Has the next tick run every predicate again for these connections. */
+  invalidateViews(connections: readonly ConnectionImpl[]): void {
+    for (const { view } of connections) {
+      view.stale = view.guardsStale = true;
+      for (const feed of this.containers.solos.values()) feed.solo!.verdicts.delete(view);
+    }
+  }
+}

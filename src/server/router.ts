@@ -1,0 +1,128 @@
+/** The server's rows of the routing table (rule R1), and its checks of what clients call (rule R3). */
+import { isThenable } from '../checks.js';
+import { ReplicationError } from '../errors.js';
+import { droppedError, Handlers, quietly } from '../link/handlers.js';
+import type { CallDef } from '../schema/calls.js';
+import { placed, type Raw, Rejection } from '../schema/values/type.js';
+import { acceptArguments, type Call, messageTo } from '../wire/calls.js';
+import type { Core } from '../world/core.js';
+import type { EntityImpl } from '../world/entity.js';
+import { nodeRootOf } from '../world/tree.js';
+import { type ConnectionImpl, connectionIn } from './connection.js';
+import type { Replicator } from './replicator.js';
+
+type Reply = (value: Raw, error?: ReplicationError) => void;
+
+export class Router {
+  readonly handlers: Handlers;
+  droppedCalls = 0;
+
+  constructor(
+    private readonly core: Core,
+    private readonly replicator: Replicator,
+    private readonly connections: () => readonly ConnectionImpl[],
+  ) {
+    this.handlers = new Handlers(core);
+  }
+
+  drop(def: CallDef, reason: string, connection: ConnectionImpl | null): void {
+    this.droppedCalls++;
+    if (connection) connection.link.droppedCalls++;
+    this.handlers.dropped.emit({ name: def.label, reason, connection });
+  }
+
+  send(message: unknown, args: unknown, to: unknown): void {
+    const def = messageTo(this.core, message, 'client', 'server.send');
+    const raw = acceptArguments(this.core, def, args);
+    const isMany = typeof to === 'object' && to !== null && Symbol.iterator in to;
+    const given = to === undefined ? this.connections() : isMany ? [...(to as Iterable<unknown>)] : [to];
+    this.replicator.outbox.call(
+      def,
+      undefined,
+      raw,
+      new Set(given.map((one) => connectionIn(this.core, one, 'server.send'))),
+    );
+  }
+
+  /** An RPC that the server's own code calls. */
+  call(entity: EntityImpl, def: CallDef, args: unknown): Promise<unknown> | undefined {
+    const raw = acceptArguments(this.core, def, args);
+    const { condition, to } = def;
+    const { rules, outbox } = this.replicator;
+    const owner = nodeRootOf(entity)!.extra?.owner as ConnectionImpl | undefined;
+    if (to === 'broadcast') {
+      const allows = (connection: ConnectionImpl): boolean => rules.allows(condition, entity, owner, connection);
+      outbox.call(def, entity, raw, condition === 'none' ? undefined : new Set(this.connections().filter(allows)));
+    } else if (to === 'owner' && (owner ? !rules.allows(condition, entity, owner, owner) : condition === 'noOwner')) {
+      this.drop(def, 'its condition does not hold for the owner', owner ?? null);
+    } else if (to === 'owner' && owner) outbox.call(def, entity, raw, new Set([owner]));
+    else if (!def.returns) this.run(def, entity, raw, null, () => {});
+    else {
+      const run = (resolve: (value: unknown) => void, reject: (error: Error) => void): void =>
+        this.run(def, entity, raw, null, (value, error) =>
+          error ? reject(error) : resolve(def.returns!.copy(value, this.core)),
+        );
+      return quietly(new Promise(run));
+    }
+    return undefined;
+  }
+
+  /** A call from a client. */
+  receive(from: ConnectionImpl, { def, key, request, args }: Call): void {
+    const reply: Reply = (value, error) => {
+      if (def.returns && from.state !== 'left') this.replicator.outbox.result(from, { def, request, value, error });
+    };
+    const entity = def.component && this.core.index.get(key);
+    const reason = this.refusal(from, def, entity, args);
+    if (reason === undefined) return this.run(def, entity, args, from, reply);
+    this.drop(def, reason, from);
+    reply(undefined, droppedError(def, reason));
+  }
+
+  private holds({ view }: ConnectionImpl, entity: EntityImpl | undefined): entity is EntityImpl {
+    return entity !== undefined && !entity.extra?.released && view.holds(this.replicator.layouts.feedOf(entity));
+  }
+
+  /** A client is told the same about what does not exist as about what it may not see. */
+  private refusal(from: ConnectionImpl, def: CallDef, entity: EntityImpl | undefined, args: Raw): string | undefined {
+    if (def.to !== 'server' && def.to !== 'both') return 'it does not go to the server';
+    if (args instanceof Rejection) return (placed(args, 'its argument') as Error).message.replace(/\.$/, '');
+    if (def.component) {
+      if (!this.holds(from, entity) || !entity.holds(def.component)) return 'the client does not hold its entity';
+      const owner = nodeRootOf(entity)!.extra?.owner;
+      if (!def.fromAnyone && owner !== from) return "the client does not own the node, and it is not from: 'anyone'";
+      if (!this.replicator.rules.allows(def.condition, entity, owner, from)) return 'its condition does not hold';
+    }
+    let foreign = false;
+    def.args.refs(args, (id, rule) => void (foreign ||= !this.holds(from, this.core.entityOf(id, rule) ?? undefined)));
+    return foreign ? 'it refers to an entity that the client does not hold' : undefined;
+  }
+
+  private run(
+    def: CallDef,
+    entity: EntityImpl | undefined,
+    args: Raw,
+    from: ConnectionImpl | null,
+    reply: Reply,
+  ): void {
+    if (!this.handlers.has(def)) {
+      const reason = 'the server has no handler for it';
+      this.drop(def, reason, from);
+      return reply(undefined, droppedError(def, reason));
+    }
+    if (!def.returns) return this.handlers.run(def, entity, args, from);
+    const fail = (error: unknown): void => {
+      this.core.reporter.failed(def.label, placed(error, 'its result'));
+      // What was thrown may say more about the server than a client should know.
+      reply(undefined, new ReplicationError('HANDLER_FAILED', `The server's handler of ${def.label} failed.`));
+    };
+    const succeed = (value: unknown): void => reply(def.returns!.accept(value, this.core));
+    try {
+      const result = this.handlers.ask(def, entity, args, from);
+      if (isThenable(result)) Promise.resolve(result).then(succeed).catch(fail);
+      else succeed(result);
+    } catch (error) {
+      fail(error);
+    }
+  }
+}

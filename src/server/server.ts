@@ -1,0 +1,283 @@
+/** The server of one world. It does no I/O and reads no clock: a host gives it packets and the time. */
+import type { Protocol } from '../assets/protocol.js';
+import { checkKeys, isThenable } from '../checks.js';
+import { badArgument, ReplicationError, show } from '../errors.js';
+import { type Limits, resolveLimits } from '../limits.js';
+import type { DroppedCall } from '../link/handlers.js';
+import type { Transport } from '../link/link.js';
+import type { HandlerResult, Message, Rpc } from '../schema/calls.js';
+import type { AnyComponent } from '../schema/component.js';
+import type { NamedCondition } from '../schema/condition.js';
+import type { CopiedValues, InputValues } from '../schema/field.js';
+import type { Entity, Peer, Prefab, Stop } from '../schema/handles.js';
+import { Core } from '../world/core.js';
+import { EntityImpl } from '../world/entity.js';
+import { Listeners } from '../world/listeners.js';
+import { World } from '../world/world.js';
+import { type Connection, ConnectionImpl, connectionIn } from './connection.js';
+import { explain } from './explain.js';
+import { Replicator } from './replicator.js';
+import { type Room, roomOf } from './room.js';
+import { Router } from './router.js';
+import { nodeIn, type PredicateOptions } from './rules.js';
+import { Sessions } from './sessions.js';
+import { Timers } from './timers.js';
+
+export interface ServerOptions {
+  readonly limits?: Partial<Limits>;
+  /** @internal */
+  readonly offline?: boolean;
+}
+
+/** What a host tells the server about one client's transport. */
+export interface Endpoint {
+  receive(bytes: Uint8Array, nowMs: number): void;
+  closed(): void;
+}
+
+export interface TickInfo {
+  readonly tick: number;
+  /** The length of a tick in seconds. */
+  readonly dt: number;
+}
+
+export class Server<Auth = unknown, Join = unknown> {
+  readonly world: World;
+  /** @internal */
+  readonly isOffline: boolean;
+  /** @internal What an async setup returned. */
+  readonly ready: PromiseLike<unknown> | undefined;
+  /** @internal */
+  readonly afterStep: Listeners<[nowMs: number]>;
+  readonly #core: Core;
+  readonly #replicator: Replicator;
+  readonly #router: Router;
+  readonly #sessions: Sessions;
+  readonly #timers: Timers;
+  readonly #onStart: Listeners<[]>;
+  readonly #onTick: Listeners<[TickInfo]>;
+  readonly #onDispose: Listeners<[]>;
+  #started = false;
+  #stepping = false;
+
+  /** Makes the world and runs the room's setup. */
+  constructor(game: Room<Auth, Join> | Protocol<Join>, options: ServerOptions = {}) {
+    const room = roomOf(game, 'Server');
+    const { offline = false, ...given } = options;
+    checkKeys(given, ['limits'], 'Server', 'BAD_ARGUMENT');
+    this.isOffline = offline;
+    const limits = resolveLimits(options.limits);
+    const core = (this.#core = new Core(room.protocol, 'server'));
+    const replicator = (this.#replicator = new Replicator(core, limits, (...args) => this.#router.drop(...args)));
+    const router = (this.#router = new Router(core, replicator, () => this.#sessions.joined));
+    this.#sessions = new Sessions(core, room, limits, replicator, router);
+    this.#timers = new Timers(core);
+    this.#onStart = new Listeners('onStart', core.reporter);
+    this.#onTick = new Listeners('onTick', core.reporter);
+    this.#onDispose = new Listeners('onDispose', core.reporter);
+    this.afterStep = new Listeners('a local client', core.reporter);
+    core.host = {
+      call: (entity, rpc, args) => router.call(entity, rpc, args),
+      containerOf: (root) => replicator.containers.containerOf(root).label,
+      checkOwner(owner, place) {
+        const { state, id } = connectionIn(core, owner, place);
+        if (state === 'left')
+          throw badArgument(`${place} got connection ${id}, which has left. Check server.connections.`);
+      },
+    };
+    this.world = World.around(core);
+    const result = room.setup(this as never);
+    this.ready = isThenable(result) ? result : undefined;
+  }
+
+  /** The tick that is running or ran last. */
+  get tick(): number {
+    return this.#core.tick;
+  }
+
+  /** A listen server has a local player, and an offline one has nobody else. */
+  get mode(): 'dedicated' | 'listen' | 'offline' {
+    return this.isOffline ? 'offline' : this.#sessions.joined.some(({ isLocal }) => isLocal) ? 'listen' : 'dedicated';
+  }
+
+  get connections(): readonly Connection<Auth, Join>[] {
+    return this.#sessions.joined as never;
+  }
+
+  get stats(): { readonly droppedCalls: number } {
+    return { droppedCalls: this.#router.droppedCalls };
+  }
+
+  /** @internal */
+  get stopped(): boolean {
+    return this.#sessions.shutdown !== undefined;
+  }
+
+  /** Runs once, before the first tick. */
+  onStart(listener: () => unknown): Stop {
+    return this.#onStart.add(listener);
+  }
+
+  /** The client gets nothing until this has returned or, if it is async, resolved. */
+  onJoin(listener: (connection: Connection<Auth, Join>) => unknown): Stop {
+    return this.#sessions.onJoin.add(listener as never);
+  }
+
+  /** Runs while the leaver's nodes are still there. */
+  onLeave(listener: (connection: Connection<Auth, Join>, reason: ReplicationError) => unknown): Stop {
+    return this.#sessions.onLeave.add(listener as never);
+  }
+
+  /** Runs each tick, after calls and timers and before the state is sent. */
+  onTick(listener: (info: TickInfo) => unknown): Stop {
+    return this.#onTick.add(listener);
+  }
+
+  /** Runs when the server stops, after everyone has left. */
+  onDispose(listener: () => unknown): Stop {
+    return this.#onDispose.add(listener);
+  }
+
+  /** Gets what callbacks throw. Without a listener, that goes to the console. */
+  onError(listener: (error: ReplicationError) => unknown): Stop {
+    return this.#core.reporter.listeners.add(listener);
+  }
+
+  onDroppedCall(listener: (call: DroppedCall) => unknown): Stop {
+    return this.#router.handlers.dropped.add(listener);
+  }
+
+  /** Runs once, in the first tick that is `ms` later on the world's clock. */
+  after(ms: number, callback: () => unknown): Stop {
+    return this.#timers.add(ms, callback, false);
+  }
+
+  every(ms: number, callback: () => unknown): Stop {
+    return this.#timers.add(ms, callback, true);
+  }
+
+  /** `from` is null when the server's own code made the call. */
+  handle<C, Args, Returns>(
+    rpc: Rpc<C, Args, Returns>,
+    handler: (
+      entity: Entity<C>,
+      args: CopiedValues<Args>,
+      from: Connection<Auth, Join> | null,
+    ) => HandlerResult<Returns>,
+  ): Stop;
+  handle<Args, Returns>(
+    message: Message<Args, Returns, 'server' | 'both'>,
+    handler: (args: CopiedValues<Args>, from: Connection<Auth, Join>) => HandlerResult<Returns>,
+  ): Stop;
+  handle(call: unknown, handler: unknown): Stop {
+    return this.#router.handlers.add(call, handler);
+  }
+
+  /** Sends a message with this tick's frame: to everyone, unless `to` says who. */
+  send<Args>(
+    message: Message<Args, unknown, 'client' | 'both'>,
+    args: NoInfer<InputValues<Args>>,
+    to?: Peer | Iterable<Peer>,
+  ): void {
+    this.#router.send(message, args ?? {}, to);
+  }
+
+  /** Gives a named condition its predicate. One that throws hides. */
+  condition(
+    condition: NamedCondition,
+    predicate: (entity: Entity, connection: Connection<Auth, Join>) => boolean,
+    options: PredicateOptions = {},
+  ): void {
+    this.#replicator.rules.define(condition, predicate, options);
+    this.invalidate();
+  }
+
+  /** Keeps a hierarchy from the connections that `rule` says no to: one entity's, or each whose root is of a kind. */
+  visibility<C extends AnyComponent = never>(
+    subject: Prefab<C, AnyComponent> | C | Entity<C>,
+    rule: (entity: Entity<NoInfer<C>>, connection: Connection<Auth, Join>) => boolean,
+    options: PredicateOptions = {},
+  ): Stop {
+    return this.#replicator.rules.addVisibility(subject, rule, options);
+  }
+
+  /** Runs manual predicates again in the next tick: for an entity's hierarchy, for a connection, or all. */
+  invalidate(subject?: Entity | Peer): void {
+    const given: unknown = subject;
+    if (given === undefined) this.#replicator.invalidateViews(this.#sessions.joined);
+    else if (given instanceof ConnectionImpl) this.#replicator.invalidateViews([given]);
+    else this.#replicator.invalidate(nodeIn(this.#core, given, 'server.invalidate'));
+  }
+
+  /** Says in words why a client does or does not hold an entity. */
+  explain(connection: Peer, entity: Entity): string {
+    const given: unknown = entity;
+    if (!(given instanceof EntityImpl) || given.table.core !== this.#core) {
+      throw badArgument(`server.explain needs an entity of the server's world, but got ${show(given)}.`);
+    }
+    return explain(this.#replicator, connectionIn(this.#core, connection, 'server.explain'), given);
+  }
+
+  /** Ends every session with SHUTDOWN. */
+  stop(reason = 'The server stopped.'): void {
+    this.#core.checkUnlocked('The server cannot be stopped');
+    this.#end(new ReplicationError('SHUTDOWN', String(reason)));
+  }
+
+  /** @internal Stops after a fault of the engine's own. */
+  fail(cause: unknown): void {
+    const error = new ReplicationError('SYSTEM_FAILURE', 'The server stopped after an internal fault.', { cause });
+    this.#core.reporter.report(error);
+    this.#end(error);
+  }
+
+  #end(error: ReplicationError): void {
+    if (this.stopped) return;
+    this.#timers.clear();
+    this.#sessions.stop(error);
+    this.#onDispose.emit();
+  }
+
+  /** For hosts: a client has connected over this transport. */
+  accept(transport: Transport): Endpoint {
+    return this.acceptConnection(transport).endpoint;
+  }
+
+  /** @internal */
+  acceptConnection(transport: Transport): { endpoint: Endpoint; connection: ConnectionImpl } {
+    const sessions = this.#sessions;
+    const connection = sessions.accept(transport);
+    const receive = (bytes: Uint8Array, nowMs: number): void => sessions.receive(connection, bytes, nowMs);
+    return { connection, endpoint: { receive, closed: () => sessions.closed(connection) } };
+  }
+
+  /** @internal Throws if the game is not ready to run. */
+  start(): void {
+    if (this.#started) return;
+    this.#replicator.rules.checkConditions();
+    this.#started = true;
+    this.#onStart.emit();
+  }
+
+  /** For hosts: runs one tick and sends its frames. `nowMs` is real time, for pings and time-outs. */
+  step(nowMs: number): void {
+    if (this.#stepping)
+      throw badArgument('A tick cannot be run from inside another. Step the server from outside its callbacks.');
+    const [core, sessions] = [this.#core, this.#sessions];
+    this.#stepping = true;
+    try {
+      if (!this.stopped) {
+        this.start();
+        core.tick++;
+        sessions.advance(nowMs);
+        this.#timers.run();
+      }
+      if (!this.stopped) this.#onTick.emit({ tick: core.tick, dt: 1 / core.protocol.tickRate });
+      if (!this.stopped) this.#replicator.flush(sessions.open, sessions.joined);
+      sessions.sendFrames(nowMs);
+    } finally {
+      this.#stepping = false;
+    }
+    this.afterStep.emit(nowMs);
+  }
+}

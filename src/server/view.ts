@@ -1,0 +1,151 @@
+/** A view: what one connection asks to hold, and the feeds that it holds as a result. */
+import { checkKeys, checkName, checkNumber, isRecord } from '../checks.js';
+import { badArgument, show } from '../errors.js';
+import type { Group } from '../schema/field.js';
+import type { Entity, Peer, Stop } from '../schema/handles.js';
+import { FeedList } from '../wire/feed.js';
+import { Bag } from '../world/bag.js';
+import type { Core } from '../world/core.js';
+import { type EntityImpl, entityIn } from '../world/entity.js';
+import { readGround } from '../world/transforms.js';
+import type { ServerFeed } from './feed.js';
+import { Reach } from './grid.js';
+import { nodeIn, type Rules } from './rules.js';
+
+/** What a view asks for adds up. Each method but `groups` returns a function that takes the request back. */
+export interface View {
+  /** Holds everything within `radius` of the entity, until that is despawned. Following it again sets a new radius. */
+  follow(entity: Entity, options: { readonly radius: number }): Stop;
+  /** Holds a named container. */
+  subscribe(container: string): Stop;
+  /** Also holds what is meant for this audience, in the containers that it holds. */
+  join(audience: string): Stop;
+  /** Holds the entity's hierarchy wherever it is, whatever its audiences and rules. It lifts `hide`. */
+  show(entity: Entity): Stop;
+  /** Does not hold the entity's hierarchy, whatever else asks for it. */
+  hide(entity: Entity): Stop;
+  /** Sets the groups of fields that it gets: everywhere, or within a radius of what it follows. It starts with none. */
+  groups(groups: readonly (Group | { readonly group: Group; readonly radius: number })[]): void;
+}
+
+export interface Follow {
+  readonly entity: EntityImpl;
+  readonly radius: number;
+  readonly reach: Reach;
+  /** Where the entity is on the ground. */
+  readonly ground: Float64Array;
+}
+
+export class ViewImpl {
+  follows: readonly Follow[] = [];
+  readonly subscriptions = new Map<string, object>();
+  readonly audiences = new Map<string, object>();
+  /** By the root of the node that was named. */
+  readonly marks = new Map<EntityImpl, { readonly shown: boolean }>();
+  /** By group number: within what distance it gets the group, or -1. */
+  groupRadii = [Infinity, -1, -1, -1, -1, -1, -1];
+  /** Whether its feeds must be chosen anew, and its guards asked anew. */
+  stale = true;
+  guardsStale = false;
+  /** Whether its choice depends on a predicate that runs each tick. */
+  polling = false;
+  closed = false;
+
+  readonly list = new FeedList<ServerFeed>();
+  /** Each held feed's place in the list; -1 for one that this tick's frame is yet to add. */
+  readonly places = new Map<ServerFeed, number>();
+  /** For this tick's frame. */
+  readonly eventful = new Bag<ServerFeed>();
+  readonly dropped = new Bag<number>();
+  readonly added = new Bag<ServerFeed>();
+  readonly guarded = new Set<EntityImpl>();
+
+  constructor(
+    private readonly core: Core,
+    private readonly rules: Rules,
+    readonly connection: Peer,
+  ) {}
+
+  holds(feed: ServerFeed | undefined): boolean {
+    return feed !== undefined && this.places.has(feed);
+  }
+
+  follow(given: unknown, options: { radius: number }): Stop {
+    const entity = entityIn(this.core, given, 'view.follow');
+    checkKeys(options, ['radius'], 'view.follow', 'BAD_ARGUMENT');
+    const radius = checkNumber(options.radius, 0, Infinity, 'view.follow: radius');
+    const { cell } = this.core.protocol;
+    const ground = new Float64Array(2);
+    if (!readGround(entity, ground) && cell) {
+      throw badArgument(`view.follow got ${entity.name}, which has no position. Give it a Transform2D or Transform3D.`);
+    }
+    const follow = { entity, radius, reach: new Reach(radius / (cell ?? 1)), ground };
+    this.setFollows([...this.follows.filter((other) => other.entity !== entity), follow]);
+    return () => this.setFollows(this.follows.filter((other) => other !== follow));
+  }
+
+  setFollows(follows: readonly Follow[]): void {
+    this.follows = follows;
+    this.stale = true;
+  }
+
+  private request<K>(requests: Map<K, object>, key: K, request: object, onEnd?: () => void): Stop {
+    requests.set(key, request);
+    this.stale = true;
+    return () => {
+      if (requests.get(key) !== request) return;
+      requests.delete(key);
+      this.stale = true;
+      onEnd?.();
+    };
+  }
+
+  subscribe(container: string): Stop {
+    return this.request(this.subscriptions, checkName(container, 'view.subscribe', 'BAD_ARGUMENT'), {});
+  }
+
+  join(audience: string): Stop {
+    return this.request(this.audiences, checkName(audience, 'view.join', 'BAD_ARGUMENT'), {});
+  }
+
+  show(entity: unknown): Stop {
+    return this.mark(nodeIn(this.core, entity, 'view.show'), true);
+  }
+
+  hide(entity: unknown): Stop {
+    return this.mark(nodeIn(this.core, entity, 'view.hide'), false);
+  }
+
+  private mark(root: EntityImpl, shown: boolean): Stop {
+    this.core.checkUnlocked(`${root.name} cannot be shown or hidden`);
+    if (this.closed) return () => {};
+    if (!this.marks.has(root)) this.rules.mark(root, 1);
+    return this.request(this.marks, root, { shown }, () => this.rules.mark(root, -1));
+  }
+
+  groups(groups: unknown): void {
+    const example = 'such as [1, { group: 2, radius: 20 }]';
+    if (!Array.isArray(groups)) throw badArgument(`view.groups needs an array, ${example}, but got ${show(groups)}.`);
+    const radii = [Infinity, -1, -1, -1, -1, -1, -1];
+    for (const given of groups as unknown[]) {
+      const { group, radius } = isRecord(given) ? given : { group: given, radius: Infinity };
+      if (![1, 2, 3, 4, 5, 6].includes(group as number)) {
+        throw badArgument(`view.groups got the group ${show(group)}. Groups run from 1 to 6, ${example}.`);
+      }
+      radii[group as number] = checkNumber(radius, 0, Infinity, 'view.groups: radius');
+    }
+    this.groupRadii = radii;
+    this.guardsStale = this.stale = true;
+  }
+
+  /** Gives up everything, for a connection that has ended. */
+  close(): void {
+    this.closed = true;
+    for (const root of this.marks.keys()) this.rules.mark(root, -1);
+    for (const feed of this.places.keys()) feed.holders.splice(feed.holders.indexOf(this), 1);
+    this.marks.clear();
+    this.places.clear();
+    this.guarded.clear();
+    this.follows = [];
+  }
+}

@@ -1,0 +1,175 @@
+/** A server and its clients on a simulated network. No real time passes, and a seed repeats a run exactly. */
+import type { Protocol } from '../assets/protocol.js';
+import { checkKeys, checkNumber } from '../checks.js';
+import { Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
+import { badArgument, show } from '../errors.js';
+import type { Limits } from '../limits.js';
+import type { Transport } from '../link/link.js';
+import type { Stop } from '../schema/handles.js';
+import type { Connection } from '../server/connection.js';
+import type { Room } from '../server/room.js';
+import { type Endpoint, Server } from '../server/server.js';
+import { isIdle } from '../wire/packets.js';
+import { Listeners } from '../world/listeners.js';
+import { type Conditions, conditionsOf, type LinkOptions, PERFECT, Pipe, seededRandom } from './pipe.js';
+
+export interface TestNetOptions {
+  /** 1 unless set. */
+  readonly seed?: number;
+  /** Perfect unless set. */
+  readonly link?: LinkOptions;
+  readonly limits?: Partial<Limits>;
+}
+
+export interface JoinOptions<Join = unknown> extends ClientOptions<Join> {
+  /** This client's own link. */
+  readonly link?: LinkOptions;
+  /** Joins with other definitions than the server's. */
+  readonly protocol?: Protocol;
+}
+
+export interface Packet {
+  readonly client: Client;
+  readonly to: 'server' | 'client';
+  readonly bytes: Uint8Array;
+}
+
+interface Seat {
+  readonly connection: unknown;
+  readonly up: Pipe;
+  readonly down: Pipe;
+}
+
+/** A world that never stops changing is given this many trips across the link, which lets a chain of replies end. */
+const SETTLE_ROUNDS = 8;
+/** And a link that lets nothing through is given this long. */
+const SETTLE_MS = 120_000;
+
+export class TestNet<Auth = unknown, Join = unknown> {
+  readonly server: Server<Auth, Join>;
+  readonly #seats = new Map<Client, Seat>();
+  readonly #pipes: Pipe[] = [];
+  readonly #link: Conditions;
+  readonly #limits: Partial<Limits> | undefined;
+  readonly #seeds: () => number;
+  readonly #onPacket: Listeners<[Packet]>;
+  #steps = 0;
+  #nowMs = 0;
+
+  constructor(game: Room<Auth, Join> | Protocol<Join>, options: TestNetOptions = {}) {
+    checkKeys(options, ['seed', 'link', 'limits'], 'TestNet', 'BAD_ARGUMENT');
+    this.#seeds = seededRandom(
+      checkNumber(options.seed ?? 1, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, 'TestNet: seed'),
+    );
+    this.#link = conditionsOf(options.link ?? {}, PERFECT);
+    this.#limits = options.limits;
+    this.server = new Server(game, { limits: options.limits });
+    this.#onPacket = new Listeners('onPacket', this.server.world.core.reporter);
+  }
+
+  /** Virtual time. */
+  get nowMs(): number {
+    return this.#nowMs;
+  }
+
+  /** Adds a client. Its greeting takes no time, so `onJoin` has run when this returns; its state comes with the next tick. */
+  join(options: JoinOptions<Join> = {}): Client {
+    checkKeys(options, [...CLIENT_KEYS, 'link', 'protocol'], 'net.join', 'BAD_ARGUMENT');
+    const { link = {}, protocol = this.server.world.core.protocol as unknown as Protocol, ...rest } = options;
+    const conditions = conditionsOf(link, this.#link);
+    const pipeTo = (end: () => Endpoint): Pipe =>
+      new Pipe(conditions, seededRandom(this.#seeds() * 2 ** 32), (bytes, nowMs) => {
+        this.#nowMs = nowMs;
+        if (bytes) end().receive(bytes, nowMs);
+        else end().closed();
+      });
+    const transportOver = (pipe: Pipe, to: Packet['to']): Transport => ({
+      send: (bytes) => {
+        if (!isSeated) return void greeting.push(bytes);
+        this.#onPacket.emit({ client, to, bytes });
+        pipe.send(bytes, this.#nowMs, !isIdle(bytes));
+      },
+      close: () => pipe.send(undefined, this.#nowMs, true),
+      get loss() {
+        return pipe.loss;
+      },
+    });
+    const greeting: Uint8Array[] = [];
+    let isSeated = false;
+    const [up, down] = [pipeTo(() => endpoint), pipeTo(() => client)];
+    const client: Client = new Client(protocol, transportOver(up, 'server'), {
+      limits: this.#limits,
+      ...rest,
+    } as ClientOptions);
+    client.clock = () => this.#nowMs;
+    const { endpoint, connection } = this.server.acceptConnection(transportOver(down, 'client'));
+    this.#seats.set(client, { connection, up, down });
+    this.#pipes.push(up, down);
+    isSeated = true;
+    const [hello, ...refusal] = greeting;
+    for (const bytes of refusal) client.receive(bytes, this.#nowMs);
+    this.#onPacket.emit({ client, to: 'server', bytes: hello });
+    endpoint.receive(hello, this.#nowMs);
+    return client;
+  }
+
+  #seatOf(client: Client, place: string): Seat {
+    const seat = this.#seats.get(client);
+    if (seat) return seat;
+    throw badArgument(`${place} needs a client from this net's join(), but got ${show(client)}.`);
+  }
+
+  /** The server's side of a client. */
+  connectionOf(client: Client): Connection<Auth, Join> {
+    return this.#seatOf(client, 'net.connectionOf').connection as never;
+  }
+
+  /** Changes a client's link from now on. What is left out stays as it is. */
+  setLink(client: Client, link: LinkOptions): void {
+    const { up, down } = this.#seatOf(client, 'net.setLink');
+    for (const pipe of [up, down]) pipe.resend(this.#nowMs);
+    up.conditions = down.conditions = conditionsOf(link, up.conditions);
+  }
+
+  /** Runs for each packet as it is sent. */
+  onPacket(listener: (packet: Packet) => unknown): Stop {
+    return this.#onPacket.add(listener);
+  }
+
+  /** Runs ticks. On a perfect link, each reaches the clients before the next. */
+  step(ticks = 1): void {
+    if (!Number.isInteger(ticks) || ticks < 0)
+      throw badArgument(`net.step needs a whole number of ticks, but got ${show(ticks)}.`);
+    for (let i = 0; i < ticks; i++) {
+      const nowMs = (++this.#steps * 1000) / this.server.world.core.protocol.tickRate;
+      this.#deliver(nowMs);
+      this.server.step(nowMs);
+      this.#deliver(nowMs);
+      for (const client of this.#seats.keys()) client.update(nowMs);
+    }
+  }
+
+  /** Delivers what is due. A pong goes out at the moment when its ping arrived. */
+  #deliver(untilMs: number): void {
+    for (let busy = true; busy;) {
+      busy = false;
+      for (const pipe of this.#pipes) for (; pipe.isDue(untilMs); busy = true) pipe.deliverNext();
+    }
+    this.#nowMs = untilMs;
+  }
+
+  /** Runs ticks until everything that has happened so far, and what that sets off, has reached everyone. */
+  settle(): void {
+    const endMs = this.#nowMs + SETTLE_MS;
+    const news = (): number => this.#pipes.reduce((sum, { lastNews }) => sum + lastNews, 0);
+    for (let round = 0; round < SETTLE_ROUNDS; round++) {
+      const before = news();
+      const wasBusy = this.#pipes.some(({ delivered, lastNews }) => delivered < lastNews);
+      this.step();
+      const due = this.#pipes.map((pipe) => [pipe, pipe.lastNews] as const);
+      while (this.#nowMs < endMs && due.some(([pipe, count]) => pipe.delivered < count && pipe.conditions.loss < 1))
+        this.step();
+      if (!wasBusy && news() === before) return;
+    }
+  }
+}

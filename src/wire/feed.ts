@@ -1,0 +1,80 @@
+/**
+ * A feed as both ends keep it. Blocks address members by slot, and the members that move fill the first slots, so
+ * motion needs no ids. Both ends must make the same edits in the same order.
+ */
+import type { EntityImpl } from '../world/entity.js';
+import { Runs } from './runs.js';
+
+export class Feed {
+  readonly members: EntityImpl[] = [];
+  /** How many of the first members move. */
+  movers = 0;
+  /** The ids of map nodes that are here and as the map has them. They have no slot. */
+  resting: Runs | undefined = undefined;
+
+  protected seat(entity: EntityImpl, slot: number): void {
+    this.members[slot] = entity;
+  }
+
+  private swap(a: number, b: number): void {
+    if (a === b) return;
+    const first = this.members[a];
+    this.seat(this.members[b], a);
+    this.seat(first, b);
+  }
+
+  add(entity: EntityImpl, moving: boolean): void {
+    this.seat(entity, this.members.length);
+    if (moving) this.wake(this.members.length - 1);
+  }
+
+  remove(slot: number): void {
+    if (slot < this.movers) {
+      this.sleep(slot);
+      slot = this.movers;
+    }
+    const last = this.members.pop()!;
+    if (slot < this.members.length) this.seat(last, slot);
+  }
+
+  wake(slot: number): void {
+    this.swap(slot, this.movers++);
+  }
+
+  sleep(slot: number): void {
+    this.swap(slot, --this.movers);
+  }
+
+  restingRuns(): Runs {
+    return (this.resting ??= new Runs());
+  }
+}
+
+/** The feeds of one view, in the order that both ends know. */
+export class FeedList<F extends Feed> {
+  readonly feeds: F[] = [];
+  /** Those with movers, in the order in which their motion is joined. */
+  readonly moving: F[] = [];
+
+  add(feed: F): void {
+    this.feeds.push(feed);
+    if (feed.movers > 0) this.moving.push(feed);
+  }
+
+  /** Call after each tick's motion. */
+  forgetStill(): void {
+    const { moving } = this;
+    let kept = 0;
+    for (let i = 0; i < moving.length; i++) if (moving[i].movers > 0) moving[kept++] = moving[i];
+    if (kept < moving.length) moving.length = kept;
+  }
+
+  /** The last feed takes the dropped one's place. */
+  drop(index: number): void {
+    const { feeds, moving } = this;
+    const at = moving.indexOf(feeds[index]);
+    if (at >= 0) moving.splice(at, 1);
+    const last = feeds.pop()!;
+    if (index < feeds.length) feeds[index] = last;
+  }
+}

@@ -1,0 +1,107 @@
+/** The kinds of packet, and all of them but frames and calls. The first byte is odd for a frame. */
+import { Manifest } from '../assets/manifest.js';
+import type { ProtocolDef } from '../assets/protocol.js';
+import { BitSink } from '../bits/sink.js';
+import type { BitSource } from '../bits/source.js';
+import { malformed, ReplicationError, SESSION_CODES, type SessionCode } from '../errors.js';
+import { NO_WORLD, type Raw } from '../schema/values/type.js';
+
+/** Goes up whenever the same definitions would be sent differently. */
+export const WIRE_VERSION = 1;
+
+export const HELLO = 2;
+export const PING = 4;
+export const PONG = 6;
+export const CLOSE = 8;
+export const CALL = 10;
+export const MISMATCH = 12;
+
+/** The bits of a frame's first byte: that it is one, and which of its parts it has. Motion is always there. */
+export const FRAME = 1;
+export const OPENING = 2;
+export const LOADS = 4;
+export const DROPS = 8;
+export const EVENTS = 16;
+export const SNAPSHOTS = 32;
+export const GUARDS = 64;
+export const CALLS = 128;
+
+/** Whether a packet says nothing but that time passes. */
+export function isIdle(packet: Uint8Array): boolean {
+  return packet[0] === PING || packet[0] === PONG || (packet[0] === FRAME && packet.length === 1);
+}
+
+export function packet(kind: number, write: (out: BitSink) => void): Uint8Array {
+  const out = new BitSink();
+  out.put(kind, 8);
+  write(out);
+  return out.toBytes();
+}
+
+export interface Hello {
+  readonly token: string | undefined;
+  readonly join: Raw;
+}
+
+export function helloPacket(protocol: ProtocolDef, { token, join }: Hello): Uint8Array {
+  return packet(HELLO, (out) => {
+    out.put(WIRE_VERSION, 8);
+    out.putLong(protocol.manifest.hash, 53);
+    if (out.flag(token !== undefined)) out.putText(token!);
+    protocol.join.write(out, join, { ...NO_WORLD, catalogs: protocol.catalogs });
+  });
+}
+
+/** @returns Undefined if the client was built from other definitions. */
+export function readHello(input: BitSource, protocol: ProtocolDef): Hello | undefined {
+  const version = input.get(8);
+  const hash = input.getLong(53);
+  if (version !== WIRE_VERSION) {
+    const cause = `The client speaks wire version ${version} and the server ${WIRE_VERSION}`;
+    throw new ReplicationError('JIP_ERROR', `${cause}. Use the same release of Replicore on both.`);
+  }
+  if (hash !== protocol.manifest.hash) return undefined;
+  const token = input.flag() ? input.getText() : undefined;
+  const join = protocol.join.read(input, { ...NO_WORLD, catalogs: protocol.catalogs });
+  input.finish();
+  return { token, join };
+}
+
+export function mismatchPacket({ parts }: Manifest): Uint8Array {
+  return packet(MISMATCH, (out) => {
+    out.putSmall(parts.size);
+    for (const [name, hash] of parts) {
+      out.putText(name);
+      out.putLong(hash, 53);
+    }
+  });
+}
+
+export function readMismatch(input: BitSource, own: Manifest): ReplicationError {
+  const parts = Array.from({ length: input.getCount() }, () => [input.getText(), input.getLong(53)] as const);
+  const cause = `This client was built from other definitions than the server: ${own.differences(new Manifest(new Map(parts)))}`;
+  return new ReplicationError('JIP_ERROR', `${cause}. Build both from the same code, or reload the page.`);
+}
+
+/** The most characters of a reason that travel. */
+const REASON_LENGTH = 1000;
+
+export function closePacket({ code, message }: ReplicationError): Uint8Array {
+  return packet(CLOSE, (out) => {
+    out.put(SESSION_CODES.indexOf(code as SessionCode), 8);
+    out.putText(message.slice(0, REASON_LENGTH));
+  });
+}
+
+export function readClose(input: BitSource): ReplicationError {
+  const code = SESSION_CODES[input.get(8)] as SessionCode | undefined;
+  if (!code) throw malformed('it closes with an unknown code');
+  return new ReplicationError(code, input.getText().slice(0, REASON_LENGTH));
+}
+
+/** Any fault in reading a packet, as the error that ends the session. */
+export function asSessionError(error: unknown): ReplicationError {
+  if (error instanceof ReplicationError && (SESSION_CODES as readonly string[]).includes(error.code)) return error;
+  const reason = error instanceof Error ? error.message : String(error);
+  return new ReplicationError('SYSTEM_FAILURE', `A packet could not be applied: ${reason}`, { cause: error });
+}

@@ -1,0 +1,166 @@
+/**
+ * A record is one whole entity, as differences from its prefab or map (rule N7). It is how anything enters a client.
+ *
+ *   record = id [entry] [links] lanes [mover] fields saves
+ */
+import type { Blueprint } from '../assets/entry.js';
+import { bitsFor } from '../bits/codes.js';
+import type { BitSink } from '../bits/sink.js';
+import type { BitSource } from '../bits/source.js';
+import { malformed } from '../errors.js';
+import type { Entity } from '../schema/handles.js';
+import { BitWriter } from '../schema/streams.js';
+import { readBlob, writeBlob } from '../schema/values/blob.js';
+import type { EntityImpl } from '../world/entity.js';
+import { ABSENT } from '../world/flags.js';
+import type { Store } from '../world/store.js';
+import { MASK, VELOCITY } from './baseline.js';
+import type { Layout, Layouts } from './layout.js';
+import { readMask } from './motion.js';
+import type { Receiver } from './receiver.js';
+import { readDifferences, writeDifferences } from './values.js';
+
+export function writeLinks(out: BitSink, { extra, key }: EntityImpl): void {
+  const parent = extra?.parent;
+  const owner = extra?.owner;
+  if (!out.flag(parent !== undefined || owner !== undefined)) return;
+  out.putSignedSmall(parent ? key - parent.key : 0);
+  out.putSmall(owner?.id ?? 0);
+}
+
+export function readLinks(input: BitSource, root: EntityImpl, receiver: Receiver): void {
+  if (!input.flag()) return receiver.setLinks(root, 0, 0);
+  const distance = input.getSignedSmall();
+  receiver.setLinks(root, distance === 0 ? 0 : root.key - distance, input.getSmall());
+}
+
+/** Writes lanes as their distance from `base`, which starts at `from`. */
+export function writeLanes(
+  out: BitSink,
+  counts: ArrayLike<number>,
+  at: number,
+  base: ArrayLike<number>,
+  from: number,
+  lanes: number,
+): void {
+  for (let lane = 0; lane < lanes; lane++) out.putSignedWide(counts[at + lane] - base[from + lane]);
+}
+
+export function readLanes(
+  input: BitSource,
+  { baseline }: Layout,
+  row: number,
+  base: ArrayLike<number>,
+  from: number,
+): void {
+  const { lanes } = baseline;
+  for (let lane = 0; lane < lanes; lane++) {
+    const count = base[from + lane] + input.getSignedWide();
+    baseline.fit(count);
+    baseline.values[row * lanes + lane] = count;
+  }
+}
+
+function writeSave(out: BitSink, entity: EntityImpl, store: Store): void {
+  const { core } = store.table;
+  const writer = BitWriter.within(core);
+  const save = (): true => {
+    store.component.hooks.save!(store.accessor(entity.row), writer, entity as unknown as Entity);
+    return true;
+  };
+  const saved = store.present[entity.row] !== ABSENT && core.reporter.run(`${store.component.name}'s save`, save);
+  if (out.flag(saved === true)) writeBlob(out, writer.toBlob());
+}
+
+/** Writes a list of records. Each id and entry is given relative to the one before. */
+export class RecordWriter {
+  private key = 0;
+  private entryIndex = -1;
+  private readonly entryBits: number;
+
+  constructor(private readonly layouts: Layouts) {
+    this.entryBits = bitsFor(layouts.core.protocol.entries.items.length);
+  }
+
+  begin(out: BitSink, count: number): void {
+    out.putSmall(count);
+    this.key = 0;
+    this.entryIndex = -1;
+  }
+
+  write(out: BitSink, entity: EntityImpl): void {
+    const { row, key } = entity;
+    const layout = this.layouts.byTable[entity.table.index];
+    const { baseline, entryIndex, savers } = layout;
+    out.putSignedSmall(key - this.key - 1);
+    this.key = key;
+    if (entity.extra?.placement === undefined && this.entryBits > 0 && out.flag(entryIndex !== this.entryIndex)) {
+      out.putLong((this.entryIndex = entryIndex), this.entryBits);
+    }
+    if (layout.isRoot) writeLinks(out, entity);
+    const { lanes, pool } = baseline;
+    if (lanes > 0) {
+      writeLanes(out, baseline.values, row * lanes, layout.baseLanesOf(entity), 0, lanes);
+      const mover = baseline.moverAt[row];
+      if (out.flag(mover !== 0)) {
+        out.put(pool[mover + MASK], lanes);
+        for (let lane = 0; lane < lanes; lane++) {
+          if (pool[mover + MASK] & (1 << lane)) out.putSignedSmall(pool[mover + VELOCITY + lane]);
+        }
+      }
+    }
+    writeDifferences(out, layout, entity, layout.plain);
+    for (let i = 0; i < savers.length; i++) writeSave(out, entity, savers[i]);
+  }
+}
+
+export class RecordReader {
+  private key = 0;
+  private entryIndex = 0;
+
+  constructor(private readonly receiver: Receiver) {}
+
+  /** @returns How many records follow. */
+  begin(input: BitSource): number {
+    this.key = this.entryIndex = 0;
+    return input.getCount();
+  }
+
+  private readBlueprint(input: BitSource): Blueprint {
+    const { core } = this.receiver.layouts;
+    const placement = core.placementOf(this.key);
+    if (placement) return placement;
+    const entries = core.protocol.entries.items;
+    if (entries.length > 1 && input.flag()) this.entryIndex = input.getIndex(entries.length);
+    return entries[this.entryIndex];
+  }
+
+  read(input: BitSource): EntityImpl {
+    const { receiver } = this;
+    this.key += input.getSignedSmall() + 1;
+    const blueprint = this.readBlueprint(input);
+    if (this.key <= 0 || !blueprint?.entry.onWire) throw malformed('a record names nothing that can be sent');
+    const entity = receiver.obtain(this.key, blueprint);
+    const { row } = entity;
+    const layout = receiver.layouts.of(entity.table);
+    const { baseline, savers } = layout;
+    if (layout.isRoot) readLinks(input, entity, receiver);
+    if (baseline.lanes > 0) {
+      readLanes(input, layout, row, layout.baseLanesOf(entity), 0);
+      baseline.publish(row, -1, receiver.journal);
+      if (input.flag()) this.readMover(input, layout, row);
+      else baseline.stop(row);
+    }
+    readDifferences(input, layout, entity, layout.plain, receiver.journal);
+    for (let i = 0; i < savers.length; i++) if (input.flag()) receiver.setSaved(entity, savers[i], readBlob(input));
+    return entity;
+  }
+
+  private readMover(input: BitSource, { baseline }: Layout, row: number): void {
+    const mask = readMask(input, baseline);
+    const mover = baseline.start(row, mask);
+    for (let lane = 0; lane < baseline.lanes; lane++) {
+      if (mask & (1 << lane)) baseline.pool[mover + VELOCITY + lane] = input.getSignedSmall();
+    }
+  }
+}
