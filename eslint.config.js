@@ -15,6 +15,7 @@ export default defineConfig(
     languageOptions: { globals: globals.node },
     rules: {
       '@typescript-eslint/no-explicit-any': 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }],
       // `import { type A }` still loads the module, which would hide a run-time cycle from the layer check.
       '@typescript-eslint/no-import-type-side-effects': 'error',
     },

@@ -9,17 +9,11 @@ import { Layouts } from '../wire/layout.js';
 import type { Receiver } from '../wire/receiver.js';
 import { switchOff } from '../world/components.js';
 import type { Core, Load } from '../world/core.js';
+import { allocate, insert } from '../world/create.js';
 import { destroy } from '../world/despawn.js';
 import type { EntityImpl } from '../world/entity.js';
 import { ABSENT, BUILDING } from '../world/flags.js';
-import {
-  allocate,
-  announceComponent,
-  announceMaterialized,
-  announceSpawn,
-  insert,
-  startsOn,
-} from '../world/materialize.js';
+import { announceComponent, announceMaterialized, announceSpawn, startsOn } from '../world/materialize.js';
 import type { Store } from '../world/store.js';
 import { eachMember } from '../world/tree.js';
 import { ChangeJournal, isShadow, type Note, parentsFirst } from './journal.js';

@@ -5,10 +5,11 @@ import { checkKeys, isRecord } from '../checks.js';
 import { badArgument, messageOf, ReplicationError, show } from '../errors.js';
 import type { Peer } from '../schema/handles.js';
 import type { Core, Load } from './core.js';
+import { allocate, insert } from './create.js';
 import { destroy } from './despawn.js';
 import { type EntityImpl, entityIn } from './entity.js';
 import { notAuthority } from './failures.js';
-import { allocate, announceMaterialized, announceSpawn, insert, materialize } from './materialize.js';
+import { announceMaterialized, announceSpawn, materialize } from './materialize.js';
 import { setOwner } from './node.js';
 import { checkParent, eachNode } from './tree.js';
 
