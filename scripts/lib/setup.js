@@ -1,5 +1,5 @@
 /** Brings node_modules and dist up to date. Both steps cost next to nothing when there is no work. */
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail, root, run, TO_STDERR, tool } from './process.js';
 
@@ -12,6 +12,8 @@ export const hasCompiler = () => existsSync(join(root, 'node_modules/typescript'
 export async function install() {
   const installedMs = modifiedMs(join(root, 'node_modules/.package-lock.json'));
   if (hasCompiler() && installedMs >= modifiedMs(join(root, 'package-lock.json'))) return;
+  // npm ci would empty the folder that a link points to, which belongs to another checkout.
+  if (lstatSync(join(root, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()) return;
   console.error('Installing dependencies...');
   const cli = process.env.npm_execpath;
   const npm = cli?.endsWith('npm-cli.js') ? [process.execPath, cli] : ['npm'];
