@@ -2,6 +2,8 @@ import type { ItemKind } from '../../shared/kinds.js';
 import { byId, textElement } from './dom.js';
 import { itemIcon } from './item-icons.js';
 
+const NOTICE_MS = 3000;
+
 export interface Stats {
   readonly held: number;
   readonly bytesPerSecond: number;
@@ -10,14 +12,15 @@ export interface Stats {
 
 /** The overlay. It needs no WebGL, so it can also say that the view failed to start. */
 export class Hud {
-  private shownPrompt = '';
+  private noticeTimer: ReturnType<typeof setTimeout> | undefined;
+  private shownPrompts = '';
   private shownInventory = '';
 
-  /** Written as bare whole numbers, with the units in the labels, so that tests can read them. */
-  setStats(stats: Stats): void {
-    byId('held').textContent = stats.held.toFixed(0);
-    byId('bytes').textContent = stats.bytesPerSecond.toFixed(0);
-    byId('rtt').textContent = stats.rttMs.toFixed(0);
+  /** Written as bare numbers, with the units in the labels, so that tests can read them. */
+  setStats(stats: Stats | null): void {
+    byId('held').textContent = stats?.held.toFixed(0) ?? '–';
+    byId('bytes').textContent = stats?.bytesPerSecond.toFixed(0) ?? '–';
+    byId('rtt').textContent = stats?.rttMs.toFixed(1) ?? '–';
   }
 
   setHelp(rows: readonly (readonly [key: string, action: string])[]): void {
@@ -30,14 +33,26 @@ export class Hud {
     }
   }
 
-  /** What a key would do here; null hides it. Cheap to call every frame. */
-  setPrompt(text: string | null, key = 'E'): void {
-    const shown = text === null ? '' : `${key} ${text}`;
-    if (shown === this.shownPrompt) return;
-    this.shownPrompt = shown;
+  /** What each key would do here. Cheap to call every frame. */
+  setPrompts(prompts: Readonly<Record<string, string | undefined>>): void {
+    const shown = JSON.stringify(prompts);
+    if (shown === this.shownPrompts) return;
+    this.shownPrompts = shown;
     const prompt = byId('prompt');
-    prompt.hidden = text === null;
-    prompt.replaceChildren(textElement('kbd', key), text ?? '');
+    prompt.replaceChildren();
+    for (const [key, text] of Object.entries(prompts)) {
+      if (text !== undefined) prompt.appendChild(textElement('p')).append(textElement('kbd', key), text);
+    }
+    prompt.hidden = !prompt.hasChildNodes();
+  }
+
+  /** Shows a line for a few seconds. */
+  notify(text: string): void {
+    const notice = byId('notice');
+    notice.textContent = text;
+    notice.hidden = false;
+    clearTimeout(this.noticeTimer);
+    this.noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MS);
   }
 
   /** Cheap to call every frame. */

@@ -52,6 +52,8 @@ export class Players {
     this.figures.update(dt, player, frustum);
     for (const { element, anchor } of this.tags.values()) {
       if (!anchor) continue;
+      // For tests, which cannot tell from the canvas where someone is drawn.
+      element.dataset.at = `${anchor.x.toFixed(2)} ${anchor.z.toFixed(2)}`;
       element.hidden = distance(anchor, player) > DRAW_DISTANCE || !frustum.containsPoint(anchor);
       if (element.hidden) continue;
       onScreen.copy(anchor).project(camera);

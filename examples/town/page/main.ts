@@ -1,0 +1,43 @@
+import type { Client } from 'replicore';
+import { connect } from 'replicore/client';
+import { Player } from '../shared/components.js';
+import { game } from '../shared/game.js';
+import { town } from '../shared/map.js';
+import { tidyName } from '../shared/rules.js';
+import { Controls, HELP } from './controls.js';
+import { showStats } from './stats.js';
+import { Stage } from './stage.js';
+import { Hud } from './view/hud.js';
+import { TownView } from './view/town-view.js';
+
+const hud = new Hud();
+
+function play(client: Client, view: TownView): void {
+  const stage = new Stage(client.world, view);
+  const controls = new Controls(client, view.camera, hud);
+  hud.setStatus(null);
+  hud.setHelp(HELP);
+  showStats(client, hud);
+  client.handle(Player.rpcs.tell, (_player, { text }) => hud.notify(text));
+  client.onClose((reason) => hud.setStatus(`${reason.message} Reload the page to join again.`, 'error'));
+
+  let lastMs = performance.now();
+  const frame = (nowMs: number): void => {
+    const dt = Math.max(0, nowMs - lastMs) / 1000;
+    lastMs = nowMs;
+    controls.update();
+    stage.update(dt);
+    view.render(dt);
+    requestAnimationFrame(frame);
+  };
+  requestAnimationFrame(frame);
+}
+
+try {
+  const view = new TownView(town);
+  const name = tidyName(new URLSearchParams(location.search).get('name') ?? '');
+  // The game is served from the same address as the page.
+  play(await connect(game, location.origin, { join: { name } }), view);
+} catch (error) {
+  hud.setStatus(`The town could not start. ${error instanceof Error ? error.message : String(error)}`, 'error');
+}

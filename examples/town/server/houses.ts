@@ -1,0 +1,54 @@
+import { Transform2D, type Peer, type Server, type Stop } from 'replicore';
+import { Door } from '../shared/components.js';
+import { houses, interiorOf, town } from '../shared/map.js';
+import { poseOf } from '../shared/pose.js';
+import { canReachDoor } from '../shared/rules.js';
+import { distance } from '../shared/space.js';
+import type { House } from '../shared/town.js';
+import type { Players } from './players.js';
+
+/** Furniture is sent from the first distance and kept until the second, so that it does not flicker. */
+const FURNISH_WITHIN = 14;
+const UNFURNISH_BEYOND = 18;
+const FURNISH_EVERY_MS = 200;
+
+export type IsDoorOpen = (houseId: number) => boolean;
+
+export function addHouses(server: Server, players: Players): IsDoorOpen {
+  server.world.load(houses);
+  const doors = new Map(server.world.query(Door).map((door) => [door.get(Door).house, door]));
+
+  // Anyone who holds the house may call this, and that is from much farther than an arm's length.
+  server.handle(Door.rpcs.toggle, (door, _args, from) => {
+    const player = players(from);
+    if (!player || !door.has(Transform2D) || !canReachDoor(poseOf(player), poseOf(door))) return;
+    door.get(Door).open = !door.get(Door).open;
+  });
+
+  return (houseId) => doors.get(houseId)?.get(Door).open ?? false;
+}
+
+/** A client holds every house in sight, but the furniture of only the nearest. */
+export function streamInteriors(server: Server, players: Players): void {
+  const subscriptions = new WeakMap<Peer, Map<House, Stop>>();
+  server.onJoin((connection) => subscriptions.set(connection, new Map()));
+
+  server.every(FURNISH_EVERY_MS, () => {
+    for (const connection of server.connections) {
+      const player = players(connection);
+      const held = subscriptions.get(connection);
+      if (!player || !held) continue;
+      const at = poseOf(player);
+      for (const house of town.houses) {
+        const gap = distance(at, house);
+        const stop = held.get(house);
+        if (!stop && gap < FURNISH_WITHIN) {
+          held.set(house, connection.view.subscribe(interiorOf(house)));
+        } else if (stop && gap > UNFURNISH_BEYOND) {
+          stop();
+          held.delete(house);
+        }
+      }
+    }
+  });
+}

@@ -1,0 +1,56 @@
+/** An item is an entity while it lies on the ground, and an entry in a private list while it is carried. */
+import { Transform2D, type Server } from 'replicore';
+import { Bag, Item, Player } from '../shared/components.js';
+import type { ItemKind } from '../shared/kinds.js';
+import { town } from '../shared/map.js';
+import { poseOf, transformAt } from '../shared/pose.js';
+import { ItemPrefab } from '../shared/prefabs.js';
+import { BAG_SLOTS, canReach } from '../shared/rules.js';
+import type { Point } from '../shared/space.js';
+import { placeNear } from './movement.js';
+import type { Players } from './players.js';
+
+const DROP_GAP = 1.1;
+
+export function addItems(server: Server, players: Players): void {
+  const lay = (kind: ItemKind, at: Point): void => {
+    server.world.spawn(ItemPrefab, { with: { Transform2D: transformAt(at), Item: { kind } } });
+  };
+  for (const spot of town.items) lay(spot.kind, spot);
+
+  // Of two players who ask in one tick, the first gets it: a call to a despawned entity is dropped.
+  server.handle(Item.rpcs.pickUp, (item, _args, from) => {
+    const player = players(from);
+    if (!player || !item.has(Transform2D) || !canReach(town, poseOf(player), poseOf(item))) return;
+    const { items } = player.get(Bag);
+    if (items.length === BAG_SLOTS) return player.call(Player.rpcs.tell, { text: 'Your bag is full.' });
+    items.push(item.get(Item).kind);
+    item.despawn();
+  });
+
+  server.handle(Bag.rpcs.drop, (player, { slot }) => {
+    const { items } = player.get(Bag);
+    if (slot >= items.length || !player.has(Transform2D)) return;
+    lay(items.splice(slot, 1)[0], placeNear(poseOf(player), 0, DROP_GAP));
+  });
+
+  server.handle(Bag.rpcs.handOver, (_bag, { slot, to }, from) => {
+    const giver = players(from);
+    const taker = players(to?.node?.owner ?? null);
+    if (!giver || !taker || giver === taker || !canReach(town, poseOf(giver), poseOf(taker))) return;
+    const [given, taken] = [giver.get(Bag).items, taker.get(Bag).items];
+    if (slot >= given.length) return;
+    if (taken.length === BAG_SLOTS) return giver.call(Player.rpcs.tell, { text: 'They cannot take it.' });
+    const [kind] = given.splice(slot, 1);
+    taken.push(kind);
+    taker.call(Player.rpcs.tell, { text: `${giver.get(Player).name} hands you the ${kind}.` });
+  });
+
+  // The leaver's player is still there when this runs.
+  server.onLeave((connection) => {
+    const player = players(connection);
+    player?.get(Bag).items.forEach((kind, slot) => {
+      lay(kind, placeNear(poseOf(player), (2 * Math.PI * slot) / BAG_SLOTS, DROP_GAP));
+    });
+  });
+}
