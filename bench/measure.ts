@@ -1,10 +1,13 @@
 /** Measures one adapter on one workload, and verifies what its clients decode. It needs `--expose-gc`. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Adapter, BenchServer, Info, Send } from './adapter.js';
+import type { Adapter, BenchClient, BenchServer, Info, Send } from './adapter.js';
 import { check, truth } from './check.js';
+import type { RichAdapter, RichClient, RichServer } from './rich-adapter.js';
+import { checkRich } from './rich-check.js';
 import { median, percentile, time } from './stats.js';
+import { applyEvents, isRich, type RichWorkload } from './workloads/rich-types.js';
 import { applyTick } from './workloads/tick.js';
-import type { Workload } from './workloads/types.js';
+import type { Viewer, Workload } from './workloads/types.js';
 
 export interface Figures {
   readonly serverMs: number;
@@ -43,6 +46,7 @@ async function memoryInUse(): Promise<number> {
 }
 
 class Harness {
+  protected readonly budgets = { warmUp: WARM_UP, measured: MEASURED };
   /** The clients whose packets are kept, decoded and verified. */
   private readonly probes: number[];
   /** Per client: null, or the packets of each flush. */
@@ -54,7 +58,7 @@ class Harness {
 
   constructor(
     private readonly adapter: Adapter,
-    private readonly workload: Workload,
+    protected readonly workload: Workload,
     private readonly info: Info,
   ) {
     this.probes = [...new Set([0, 1, 2, 3].map((i) => Math.round((i * (workload.viewers.length - 1)) / 3)))];
@@ -62,19 +66,19 @@ class Harness {
 
   /** The steady state. The first flush, which carries the initial population, is not counted. */
   stream(): Samples {
-    const { workload } = this;
-    const { ticks, viewers } = workload;
+    const { ticks, viewers } = this.workload;
+    const { warmUp, measured } = this.budgets;
     const server = this.start();
     this.connectAll(server);
     this.openFlush();
     server.flush(this.send);
     // A short trace keeps half of its ticks for measuring.
-    const warmTicks = this.runTicks(server, 0, Math.min(WARM_UP.ticks, ticks.length >> 1), WARM_UP).length;
+    const warmTicks = this.runTicks(server, 0, Math.min(warmUp.ticks, ticks.length >> 1), warmUp).length;
     this.bytesSent = 0;
-    const serverMs = this.runTicks(server, warmTicks, ticks.length, MEASURED);
+    const serverMs = this.runTicks(server, warmTicks, ticks.length, measured);
 
     const tickCount = warmTicks + serverMs.length;
-    const checkpoints = new Map([tickCount >> 1, tickCount].map((count) => [count, truth(workload, count)]));
+    const checkpoints = new Map([tickCount >> 1, tickCount].map((count) => [count, this.checkerAt(count)]));
     const clientMs: number[] = [];
     const held: number[] = [];
     for (const probe of this.probes) {
@@ -82,8 +86,8 @@ class Harness {
       this.inboxes[probe]!.forEach((packets, index) => {
         const ms = time(() => packets.forEach((bytes) => client.receive(bytes)));
         if (index > warmTicks) clientMs.push(ms);
-        const state = checkpoints.get(index);
-        if (state) held.push(check(state, viewers[probe], client.entities()));
+        const verify = checkpoints.get(index);
+        if (verify) held.push(verify(viewers[probe], client));
       });
     }
     return { serverMs, clientMs, held, bytes: this.bytesSent / serverMs.length / viewers.length };
@@ -128,13 +132,23 @@ class Harness {
     const server = this.populate();
     this.connectAll(server);
     server.flush(() => {});
-    for (const tick of ticks.slice(0, HEAP.ticks)) {
-      applyTick(tick, server);
+    for (let index = 0; index < Math.min(ticks.length, HEAP.ticks); index++) {
+      this.play(index, server);
       server.flush(() => {});
     }
     const after = await memoryInUse();
     this.servers = [];
     return (after - before) / initial.length;
+  }
+
+  protected play(index: number, server: BenchServer): void {
+    applyTick(this.workload.ticks[index], server);
+  }
+
+  /** The checker throws unless a client is right after this many ticks, and returns how many entities it holds. */
+  protected checkerAt(tickCount: number): (viewer: Viewer, client: BenchClient) => number {
+    const state = truth(this.workload, tickCount);
+    return (viewer, client) => check(state, viewer, client.entities());
   }
 
   private readonly send: Send = (client, bytes) => {
@@ -158,11 +172,11 @@ class Harness {
   private runTicks(server: BenchServer, from: number, to: number, { minTicks, budgetMs }: typeof MEASURED): number[] {
     const samples: number[] = [];
     const deadline = performance.now() + budgetMs;
-    for (const tick of this.workload.ticks.slice(from, to)) {
+    for (let index = from; index < to; index++) {
       if (samples.length >= minTicks && performance.now() >= deadline) break;
       this.openFlush();
       const ms = this.timeServer(() => {
-        applyTick(tick, server);
+        this.play(index, server);
         server.flush(this.send);
       });
       samples.push(ms);
@@ -176,7 +190,7 @@ class Harness {
     return this.populate();
   }
 
-  private populate(): BenchServer {
+  protected populate(): BenchServer {
     const server = this.adapter.createServer(this.info);
     this.servers.push(server);
     for (const entity of this.workload.initial) server.spawn(entity);
@@ -192,11 +206,51 @@ class Harness {
   }
 }
 
-export async function measure(adapter: Adapter, workload: Workload): Promise<Outcome> {
+class RichHarness extends Harness {
+  // Events come unevenly, so bytes compare only over the same ticks.
+  protected override readonly budgets = {
+    warmUp: { ...WARM_UP, budgetMs: Infinity },
+    measured: { ...MEASURED, budgetMs: Infinity },
+  };
+
+  constructor(
+    adapter: RichAdapter,
+    protected override readonly workload: RichWorkload,
+    info: Info,
+  ) {
+    super(adapter, workload, info);
+  }
+
+  protected override populate(): BenchServer {
+    const server = super.populate() as RichServer;
+    applyEvents(this.workload.initialEvents, server);
+    return server;
+  }
+
+  protected override play(index: number, server: RichServer): void {
+    super.play(index, server);
+    applyEvents(this.workload.events[index], server);
+  }
+
+  protected override checkerAt(tickCount: number) {
+    return (viewer: Viewer, client: BenchClient) => checkRich(this.workload, tickCount, viewer, client as RichClient);
+  }
+}
+
+type AnyAdapter = Adapter & { readonly rich?: RichAdapter };
+
+/** A string is the reason why the adapter cannot run the workload. */
+function harnessFor(adapter: AnyAdapter, workload: Workload, info: Info): Harness | string {
+  if (!isRich(workload)) return adapter.unsupported?.(info) || new Harness(adapter, workload, info);
+  const { rich } = adapter;
+  if (typeof rich?.createServer !== 'function') return 'unsupported';
+  return rich.unsupported?.(info) || new RichHarness(rich, workload, info);
+}
+
+export async function measure(adapter: AnyAdapter, workload: Workload): Promise<Outcome> {
   const info = { capacity: workload.capacity, radius: workload.viewers[0].radius };
-  const note = adapter.unsupported?.(info);
-  if (note) return { note };
-  const harness = new Harness(adapter, workload, info);
+  const harness = harnessFor(adapter, workload, info);
+  if (typeof harness === 'string') return { note: harness };
   const { serverMs, clientMs, held, bytes } = workload.lateJoin ? harness.join() : harness.stream();
   return {
     serverMs: median(serverMs),

@@ -14,6 +14,8 @@ import {
 import type { BenchClient, BenchServer, Info, Send } from '../adapter.js';
 import { WORLD } from '../workloads/types.js';
 
+export { rich } from '../adapters/replicore-rich.js';
+
 const Stats = component('Stats', {
   health: t.int({ min: 0, max: 100 }),
   kind: t.int({ min: 0, max: 15 }),

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../errors.js';
 import { loadTrace } from './recorded.js';
+import { createRich } from './rich.js';
 import { createSynthetic, SYNTHETIC, type SyntheticOptions } from './synthetic.js';
 import type { Workload } from './types.js';
 
@@ -29,7 +30,11 @@ export const RECORDED: Readonly<Record<string, TraceFile>> = {
 
 /** The workloads that can be built here without a trace from the user. */
 export function workloadNames(): string[] {
-  return [...Object.keys(SYNTHETIC), ...Object.keys(RECORDED).filter((name) => existsSync(RECORDED[name].file))];
+  return [
+    ...Object.keys(SYNTHETIC),
+    'rich',
+    ...Object.keys(RECORDED).filter((name) => existsSync(RECORDED[name].file)),
+  ];
 }
 
 /** Throws unless `createWorkload` has what it needs for this name. */
@@ -46,6 +51,7 @@ export function requireWorkload(name: string, trace?: TraceFile): void {
 /** Recorded workloads ignore the scale, the seed and the tick count. */
 export function createWorkload(name: string, options: WorkloadOptions = {}): Workload {
   requireWorkload(name, options.trace);
+  if (name === 'rich') return createRich(options);
   const source = name === 'trace' ? options.trace : RECORDED[name];
   return source ? loadTrace(source.file, { name, unit: source.unit }) : createSynthetic(name, options);
 }

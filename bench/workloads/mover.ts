@@ -20,6 +20,8 @@ export class Mover {
   constructor(
     { x, z, yaw }: Entity,
     private readonly random: () => number,
+    /** Multiplies its speed. */
+    private readonly pace = 1,
   ) {
     this.x = x;
     this.z = z;
@@ -38,8 +40,8 @@ export class Mover {
     const wanted = Number.isNaN(this.heading) ? this.curve : clamp(6 * error, -6, 6);
     this.turn += 0.35 * (wanted - this.turn);
     this.yaw = wrapAngle(this.yaw + this.turn * DT);
-    this.x = clamp(this.x + Math.sin(this.yaw) * this.speed * DT, 0, WORLD.size - 1);
-    this.z = clamp(this.z + Math.cos(this.yaw) * this.speed * DT, 0, WORLD.size - 1);
+    this.x = clamp(this.x + Math.sin(this.yaw) * this.speed * DT * this.pace, 0, WORLD.size - 1);
+    this.z = clamp(this.z + Math.cos(this.yaw) * this.speed * DT * this.pace, 0, WORLD.size - 1);
     return true;
   }
 

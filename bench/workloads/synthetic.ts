@@ -31,7 +31,7 @@ export const SYNTHETIC: Readonly<Record<string, Spec>> = {
   join: { entities: 10_000, moving: 0.25, clients: 1, lateJoin: true, ticks: 10 },
 };
 
-function terrain(x: number, z: number): number {
+export function terrain(x: number, z: number): number {
   return 40 + 12 * Math.sin(x / 140) * Math.cos(z / 170) + 1.5 * Math.sin(x / 23 + z / 31);
 }
 
