@@ -1,0 +1,43 @@
+/** The manual's links lead somewhere, and none of its code escapes the compiler. */
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { blocksOf, type Page, pages, proseOf, root } from './pages.js';
+
+function linksOf(page: Page): { path: string; anchor: string | undefined }[] {
+  return [...proseOf(page).matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]*))?\)/g)].map(([, target, anchor]) => ({
+    path: target ? posix.join(posix.dirname(page.path), target) : page.path,
+    anchor,
+  }));
+}
+
+/** As GitHub makes them from the headings. */
+function anchorsOf(path: string): string[] {
+  const page = pages.find((other) => other.path === path);
+  return [...(page ? proseOf(page) : '').matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+describe.for(pages)('$path', (page) => {
+  test('has no broken link', () => {
+    const broken = linksOf(page).filter(
+      ({ path, anchor }) => !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor)),
+    );
+    expect(broken).toEqual([]);
+  });
+
+  test('marks each block as ts, sh or text', () => {
+    expect(blocksOf(page).filter(({ language }) => !['ts', 'sh', 'text'].includes(language))).toEqual([]);
+    expect(proseOf(page)).not.toContain('```');
+  });
+});
+
+test('the README links to every page', () => {
+  const [readme, ...others] = pages;
+  const linked = linksOf(readme).map(({ path }) => path);
+  expect(others.map(({ path }) => path).filter((path) => !linked.includes(path))).toEqual([]);
+});
