@@ -35,6 +35,8 @@ function play(client: Client, view: TownView): void {
 
 try {
   const view = new TownView(town);
+  // The first frame compiles shaders, which can block a slow machine for longer than the server waits for a ping.
+  view.render(0);
   const name = tidyName(new URLSearchParams(location.search).get('name') ?? '');
   // The game is served from the same address as the page.
   play(await connect(game, location.origin, { join: { name } }), view);
