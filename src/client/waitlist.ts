@@ -16,7 +16,8 @@ interface Waiting {
   readonly sinceMs: number;
   /** It came in the first frame, before the game could register a handler. */
   readonly isEarly: boolean;
-  missing: readonly number[];
+  /** What its arguments refer to, less what the server has said is destroyed. */
+  ids: readonly number[];
 }
 
 export class Waitlist {
@@ -37,10 +38,10 @@ export class Waitlist {
     const { def, key, args } = call;
     const entity = def.component && this.core.index.get(key);
     if (def.component && !entity) return this.drop(def, 'its entity is not held');
-    const missing: number[] = [];
-    def.args.refs(args, (id) => missing.push(id));
+    const ids: number[] = [];
+    def.args.refs(args, (id) => ids.push(id));
     const lane = def.reliable ? (entity ? nodeRootOf(entity) : def) : undefined;
-    this.waiting.push({ call, entity, lane, sinceMs: this.core.nowMs, isEarly, missing });
+    this.waiting.push({ call, entity, lane, sinceMs: this.core.nowMs, isEarly, ids });
   }
 
   /** Runs what can run, in order. */
@@ -50,11 +51,15 @@ export class Waitlist {
     const all = this.waiting;
     this.waiting = [];
     for (const item of all) {
-      item.missing = item.missing.filter((id) => !gone.has(id) && !this.core.index.get(id));
+      const { def } = item.call;
+      if (gone.size > 0) item.ids = item.ids.filter((id) => !gone.has(id));
       const mustRun = this.reasonToRun(item, isLeaving);
-      const waits = item.missing.length > 0 || (item.isEarly && !this.handlers.has(item.call.def));
-      if (mustRun === undefined && (waits || blocked.has(item.lane))) {
-        if (item.lane) blocked.add(item.lane);
+      const isHandled = this.handlers.has(def);
+      // The game may never handle this kind of call, so it holds up only others of its kind.
+      const lane = isHandled ? item.lane : def;
+      const waits = blocked.has(lane) || (isHandled ? this.lacksReferent(item) : item.isEarly);
+      if (waits && mustRun === undefined) {
+        if (lane) blocked.add(lane);
         this.waiting.push(item);
       } else this.deliver(item, mustRun);
     }
@@ -64,17 +69,24 @@ export class Waitlist {
     if (excess.length > 0) this.run(gone, isLeaving);
   }
 
+  /** Asked anew each time, since a referent may stream out again while the call waits for another. */
+  private lacksReferent({ ids }: Waiting): boolean {
+    return ids.some((id) => !this.core.index.get(id));
+  }
+
   private reasonToRun({ entity, sinceMs }: Waiting, isLeaving: (root: EntityImpl) => boolean): string | undefined {
     if (entity && isLeaving(entity)) return `${entity.name} is being despawned`;
     const { waitlistMs } = this.limits;
     return this.core.nowMs - sinceMs >= waitlistMs ? `it did not arrive within ${waitlistMs} ms` : undefined;
   }
 
-  private deliver({ call: { def, args }, entity, missing }: Waiting, reason: string | undefined): void {
+  private deliver(item: Waiting, reason: string | undefined): void {
+    const { call, entity } = item;
+    const { def, args } = call;
     if (!this.handlers.has(def)) return this.drop(def, 'the client has no handler for it');
     if (entity && !entity.holds(def.component!))
       return this.drop(def, `${entity.name} has no ${def.component!.name} now`);
-    if (missing.length > 0) {
+    if (this.lacksReferent(item)) {
       const cause = `${def.label} runs with null for an entity that this client does not hold: ${reason}`;
       this.core.reporter.report(
         new ReplicationError('WAIT_EXPIRED', `${cause}. Show it to the client, or allow for null.`),

@@ -7,6 +7,7 @@ import type { Raw } from '../schema/values/type.js';
 import { callOf } from '../wire/calls.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
+import { GONE } from '../world/flags.js';
 import { Listeners } from '../world/listeners.js';
 
 export interface DroppedCall {
@@ -20,16 +21,18 @@ export interface DroppedCall {
 
 type Handler = (...args: unknown[]) => unknown;
 
+/** @internal */
 export function droppedError({ label }: CallDef, reason: string): ReplicationError {
   return new ReplicationError('CALL_DROPPED', `${label} was dropped: ${reason}.`);
 }
 
-/** A call's promise must not end the process when the caller has no use for it. */
+/** @internal A call's promise must not end the process when the caller has no use for it. */
 export function quietly<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => {});
   return promise;
 }
 
+/** @internal */
 export class Handlers {
   readonly dropped: Listeners<[DroppedCall]>;
   private readonly byCall = new Map<CallDef, readonly Handler[]>();
@@ -45,6 +48,9 @@ export class Handlers {
     checkFunction(handler, place);
     if (def.to === (this.core.isClient ? 'server' : 'client')) {
       throw badArgument(`${place} got ${def.label}, which only goes to the ${def.to}. Handle it there.`);
+    }
+    if (def.to === 'broadcast' && !this.core.isClient) {
+      throw badArgument(`${place} got ${def.label}, a broadcast, which runs only on clients. Handle it there.`);
     }
     if (def.returns && this.has(def)) {
       throw badArgument(`${def.label} has a result, so it takes one handler. Remove the first before adding another.`);
@@ -74,7 +80,11 @@ export class Handlers {
   run(def: CallDef, entity: EntityImpl | undefined, args: Raw, from: Peer | null): void {
     this.core.reporter.run(def.label, () => {
       const given = this.argumentsFor(def, entity, args, from);
-      for (const handler of this.of(def)) this.core.reporter.run(def.label, handler, ...given);
+      for (const handler of this.of(def)) {
+        // An earlier handler may have removed this one, or despawned the entity.
+        if (entity?.life === GONE) return;
+        if (this.of(def).includes(handler)) this.core.reporter.run(def.label, handler, ...given);
+      }
     });
   }
 

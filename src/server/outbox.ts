@@ -35,6 +35,8 @@ export class Outbox {
   private sink = new BitSink();
   /** Ids that a client may be waiting for, so that it can be told if they are despawned. */
   private readonly awaited = new Map<number, { untilMs: number; readonly by: Set<ConnectionImpl> }>();
+  /** Until when calls may be waiting on each client. */
+  private readonly waitsUntilMs = new WeakMap<ConnectionImpl, number>();
 
   constructor(
     private readonly layouts: Layouts<ServerFeed>,
@@ -124,11 +126,21 @@ export class Outbox {
     }
     for (const entity of visit?.entities ?? []) connection.visitors.add(entity);
     connection.calls.push(encoded);
+    if (ids.length > 0) this.watch(ids, connection);
+  }
+
+  /** A call that waits, or is behind one that does, may lose a referent that the client holds now. */
+  private watch(ids: readonly number[], connection: ConnectionImpl): void {
     const { core } = this.layouts;
+    const untilMs = core.nowMs + this.limits.waitlistMs;
+    const isHeld = (id: number): boolean =>
+      !core.isGone(id) && connection.view.holds(this.layouts.feedOf(core.index.get(id)!));
+    // The calls of a first frame wait for their handlers.
+    if (connection.frames === 0 || !ids.every(isHeld)) this.waitsUntilMs.set(connection, untilMs);
+    else if (core.nowMs > (this.waitsUntilMs.get(connection) ?? -1)) return;
     for (const id of ids) {
-      if (!core.isGone(id) && connection.view.holds(this.layouts.feedOf(core.index.get(id)!))) continue;
-      const wait = this.awaited.get(id) ?? { untilMs: 0, by: new Set<ConnectionImpl>() };
-      wait.untilMs = core.nowMs + this.limits.waitlistMs;
+      const wait = this.awaited.get(id) ?? { untilMs, by: new Set<ConnectionImpl>() };
+      wait.untilMs = untilMs;
       this.awaited.set(id, wait);
       wait.by.add(connection);
     }

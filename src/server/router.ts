@@ -86,7 +86,7 @@ export class Router {
   /** A client is told the same about what does not exist as about what it may not see. */
   private refusal(from: ConnectionImpl, def: CallDef, entity: EntityImpl | undefined, args: Raw): string | undefined {
     if (def.to !== 'server' && def.to !== 'both') return 'it does not go to the server';
-    if (args instanceof Rejection) return (placed(args, 'its argument') as Error).message.replace(/\.$/, '');
+    if (args instanceof Rejection) return (placed(args, 'args') as Error).message.replace(/\.$/, '');
     if (def.component) {
       if (!this.holds(from, entity) || !entity.holds(def.component)) return 'the client does not hold its entity';
       const owner = nodeRootOf(entity)!.extra?.owner;

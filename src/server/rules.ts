@@ -1,25 +1,28 @@
 /** The game's predicates, and the nodes that views or references have singled out. */
 import { PrefabDef } from '../assets/prefab.js';
-import { checkFunction, checkKeys } from '../checks.js';
+import { checkFunction, checkKeys, isThenable } from '../checks.js';
 import { badArgument, badDefinition, show } from '../errors.js';
 import { ComponentDef } from '../schema/component.js';
 import { type Condition, NamedCondition } from '../schema/condition.js';
 import type { Peer, Stop } from '../schema/handles.js';
 import type { Core } from '../world/core.js';
 import { EntityImpl, entityIn } from '../world/entity.js';
-import { LINKED } from '../world/flags.js';
-import { eachNode, hierarchyRootOf, nodeRootOf } from '../world/tree.js';
+import { GONE, LINKED } from '../world/flags.js';
+import { eachNode, nodeRootOf } from '../world/tree.js';
 
 export interface PredicateOptions {
   /** Runs it only at stream-in, at a change of owner and on `server.invalidate`, and not each tick. */
   readonly manual?: boolean;
 }
 
+/** @internal */
 export interface Rule {
   /** What it is called in errors and explanations. */
   readonly name: string;
   readonly predicate: (entity: EntityImpl, connection: Peer) => unknown;
   readonly manual: boolean;
+  /** The entity that it was set on. Without one it judges the hierarchy's root. */
+  readonly subject?: EntityImpl;
 }
 
 const NO_RULES: readonly Rule[] = [];
@@ -27,10 +30,12 @@ const NO_RULES: readonly Rule[] = [];
 function makeRule(name: string, predicate: unknown, options: PredicateOptions, place: string): Rule {
   checkFunction(predicate, place);
   checkKeys(options, ['manual'], place, 'BAD_ARGUMENT');
-  return { name, predicate: predicate as Rule['predicate'], manual: options.manual === true };
+  const { manual = false } = options;
+  if (typeof manual !== 'boolean') throw badArgument(`${place}: manual must be true or false, but is ${show(manual)}.`);
+  return { name, predicate: predicate as Rule['predicate'], manual };
 }
 
-/** The root of the node that an argument's entity is in. */
+/** @internal The root of the node that an argument's entity is in. */
 export function nodeIn(core: Core, given: unknown, place: string): EntityImpl {
   const entity = entityIn(core, given, place);
   const root = nodeRootOf(entity);
@@ -40,11 +45,18 @@ export function nodeIn(core: Core, given: unknown, place: string): EntityImpl {
   );
 }
 
+/** @internal */
 export class Rules {
   /** Set by a change whose effect on each view is not worth working out. */
   everyViewIsStale = false;
   private readonly conditions = new Map<string, Rule>();
-  private readonly bySubject = new Map<EntityImpl | PrefabDef | ComponentDef, readonly Rule[]>();
+  private readonly byKind = new Map<PrefabDef | ComponentDef, readonly Rule[]>();
+  /** By the root of the node that they were set on, which they follow from one hierarchy to another. */
+  private readonly byNode = new Map<EntityImpl, readonly Rule[]>();
+  private readonly watched = new Set<ComponentDef>();
+  /** Entities that had a component with a rule when they were despawned. */
+  private readonly endedRuled = new WeakSet<EntityImpl>();
+  private watchesParents = false;
   /** How many `show`, `hide` and `pull` name each node. */
   private readonly marks = new Map<EntityImpl, number>();
 
@@ -54,10 +66,12 @@ export class Rules {
     if (!(condition instanceof NamedCondition)) {
       throw badArgument(`server.condition needs what condition() returns, but got ${show(condition)}.`);
     }
-    this.conditions.set(
-      condition.name,
-      makeRule(`the condition ${condition.name}`, predicate, options, 'server.condition'),
-    );
+    const rule = makeRule(`the condition ${condition.name}`, predicate, options, 'server.condition');
+    this.core.checkUnlocked('A condition cannot be defined');
+    const wasPolled = this.isPolled(condition);
+    this.conditions.set(condition.name, rule);
+    // Whether an entity is polled is decided when it is placed.
+    if (wasPolled !== this.isPolled(condition)) this.replaceAll(({ entry }) => entry.guards.length > 0);
   }
 
   /** Throws if the protocol uses a condition that has no predicate. */
@@ -76,10 +90,12 @@ export class Rules {
   }
 
   /** A predicate that throws, or that answers with a promise, hides. */
-  passes({ name, predicate }: Rule, entity: EntityImpl, connection: Peer): boolean {
-    if (!entity.alive) return false;
-    const answer = this.core.reporter.run(name, predicate, entity, connection);
-    if (!(answer instanceof Promise)) return Boolean(answer);
+  passes({ name, predicate, subject }: Rule, entity: EntityImpl, connection: Peer): boolean {
+    const judged = subject ?? entity;
+    // One that is being despawned can still be read, and its callbacks may make calls.
+    if (judged.life === GONE) return false;
+    const answer = this.core.reporter.run(name, predicate, judged, connection);
+    if (!isThenable(answer)) return Boolean(answer);
     this.core.reporter.failed(name, new Error('it returned a promise, but must answer at once'));
     return false;
   }
@@ -94,28 +110,80 @@ export class Rules {
 
   addVisibility(given: unknown, predicate: unknown, options: PredicateOptions): Stop {
     const place = 'server.visibility';
-    const isKind = given instanceof PrefabDef || given instanceof ComponentDef;
-    const subject = isKind ? given : hierarchyRootOf(nodeIn(this.core, given, place));
-    const rule = makeRule(`the visibility rule of ${subject.name}`, predicate, options, place);
-    const update = (rules: readonly Rule[]): void => {
-      if (rules.length > 0) this.bySubject.set(subject, rules);
-      else this.bySubject.delete(subject);
-      if (subject instanceof EntityImpl) return this.replace(subject);
-      for (const { entry, entities } of this.core.tables) {
-        const concerned = entry?.prefab === subject || entry?.prototypes.some(({ component }) => component === subject);
-        if (concerned && entry?.options) for (const entity of entities) if (entity) this.replace(entity);
-      }
-    };
+    const ruleOf = ({ name }: { name: string }): Rule =>
+      makeRule(`the visibility rule of ${name}`, predicate, options, place);
     this.core.checkUnlocked('A visibility rule cannot be added');
-    update([...(this.bySubject.get(subject) ?? []), rule]);
-    return () => update((this.bySubject.get(subject) ?? []).filter((other) => other !== rule));
+    if (given instanceof PrefabDef) {
+      return this.keep(this.byKind, given, ruleOf(given), () => this.replaceAll(({ entry }) => entry.prefab === given));
+    }
+    if (given instanceof ComponentDef) {
+      this.watchComponent(given);
+      return this.keep(this.byKind, given, ruleOf(given), () => this.replaceAll((entity) => entity.holds(given)));
+    }
+    if (!(given instanceof EntityImpl)) {
+      throw badArgument(`${place} needs a prefab, a component or an entity, but got ${show(given)}.`);
+    }
+    const node = nodeIn(this.core, given, place);
+    this.watchParents();
+    return this.keep(this.byNode, node, { ...ruleOf(given), subject: given }, () => this.replace(node));
   }
 
-  /** The rules that a hierarchy's root must pass. */
+  private keep<K>(all: Map<K, readonly Rule[]>, key: K, rule: Rule, changed: () => void): Stop {
+    all.set(key, [...(all.get(key) ?? []), rule]);
+    changed();
+    return () => {
+      if (!all.get(key)?.includes(rule)) return;
+      const rest = all.get(key)!.filter((other) => other !== rule);
+      if (rest.length > 0) all.set(key, rest);
+      else all.delete(key);
+      changed();
+    };
+  }
+
+  /** A component's rule applies while an entity has the component, which may come and go. */
+  private watchComponent(component: ComponentDef): void {
+    if (this.watched.has(component)) return;
+    this.watched.add(component);
+    const switched = (entity: EntityImpl): void => {
+      if (!entity.isRoot || !this.byKind.has(component)) return;
+      if (entity.alive) this.replace(entity);
+      else this.endedRuled.add(entity);
+    };
+    this.core.signals.add.add(switched, component);
+    this.core.signals.remove.add(switched, component);
+  }
+
+  /** A hierarchy is free of a node's rules once that node has left it. */
+  private watchParents(): void {
+    if (this.watchesParents) return;
+    this.watchesParents = true;
+    const left = (parent: EntityImpl | null | undefined): void => {
+      const node = parent && this.byNode.size > 0 && nodeRootOf(parent);
+      if (node) this.replace(node);
+    };
+    this.core.signals.parent.add((_entity, _parent, previous) => left(previous));
+    this.core.signals.despawn.add((entity) => void (this.byNode.has(entity) && left(entity.extra?.parent)));
+  }
+
+  /** The rules that a hierarchy must pass: those of its root's kinds, and those set on any of its nodes. */
   of(root: EntityImpl): readonly Rule[] {
-    if (this.bySubject.size === 0) return NO_RULES;
-    const subjects = [root, root.entry.prefab, ...root.table.stores.map(({ component }) => component)];
-    return subjects.flatMap((subject) => (subject && this.bySubject.get(subject)) ?? []);
+    if (this.byKind.size + this.byNode.size === 0) return NO_RULES;
+    const rules: Rule[] = [];
+    for (const [kind, own] of this.byKind) {
+      if (kind instanceof ComponentDef ? root.holds(kind) : kind === root.entry.prefab) rules.push(...own);
+    }
+    if (this.byNode.size > 0) eachNode(root, (node) => void rules.push(...(this.byNode.get(node) ?? NO_RULES)));
+    return rules;
+  }
+
+  private replaceAll(isConcerned: (entity: EntityImpl) => boolean): void {
+    for (const { entry, entities } of this.core.tables) {
+      if (!entry?.root) continue;
+      for (const entity of entities) {
+        const node = entity?.alive && isConcerned(entity) && nodeRootOf(entity);
+        if (node) this.replace(node);
+      }
+    }
   }
 
   /** Has the next tick choose the feed of a node's hierarchy anew. */
@@ -137,12 +205,13 @@ export class Rules {
   /** Whether a hierarchy needs a feed of its own. */
   setsApart(root: EntityImpl): boolean {
     let apart = root.blueprint.options!.stayOnceSeen || this.of(root).length > 0;
+    apart ||= !root.alive && this.endedRuled.has(root);
     if (!apart && this.marks.size > 0) eachNode(root, (node) => !(apart ||= this.marks.has(node)));
     return apart;
   }
 
   forget(entity: EntityImpl): void {
-    if (this.bySubject.size > 0) this.bySubject.delete(entity);
+    if (this.byNode.size > 0) this.byNode.delete(entity);
     if (this.marks.size > 0) this.marks.delete(entity);
   }
 }

@@ -28,6 +28,7 @@ export interface View {
   groups(groups: readonly (Group | { readonly group: Group; readonly radius: number })[]): void;
 }
 
+/** @internal */
 export interface Follow {
   readonly entity: EntityImpl;
   readonly radius: number;
@@ -36,12 +37,18 @@ export interface Follow {
   readonly ground: Float64Array;
 }
 
+interface Request {
+  /** How many times it was made and not yet taken back. */
+  count: number;
+}
+
+/** @internal */
 export class ViewImpl {
   follows: readonly Follow[] = [];
-  readonly subscriptions = new Map<string, object>();
-  readonly audiences = new Map<string, object>();
+  readonly subscriptions = new Map<string, Request>();
+  readonly audiences = new Map<string, Request>();
   /** By the root of the node that was named. */
-  readonly marks = new Map<EntityImpl, { readonly shown: boolean }>();
+  readonly marks = new Map<EntityImpl, Request & { readonly shown: boolean }>();
   /** By group number: within what distance it gets the group, or -1. */
   groupRadii = [Infinity, -1, -1, -1, -1, -1, -1];
   /** Whether its feeds must be chosen anew, and its guards asked anew. */
@@ -89,11 +96,16 @@ export class ViewImpl {
     this.stale = true;
   }
 
-  private request<K>(requests: Map<K, object>, key: K, request: object, onEnd?: () => void): Stop {
+  /** Two parts of a game may ask for the same thing, and it ends when both have taken it back. */
+  private request<K, R extends Request>(requests: Map<K, R>, key: K, fresh: R, onEnd?: () => void): Stop {
+    const request = requests.get(key) ?? fresh;
     requests.set(key, request);
-    this.stale = true;
+    if (request.count++ === 0) this.stale = true;
+    let isActive = true;
     return () => {
-      if (requests.get(key) !== request) return;
+      if (!isActive) return;
+      isActive = false;
+      if (requests.get(key) !== request || --request.count > 0) return;
       requests.delete(key);
       this.stale = true;
       onEnd?.();
@@ -101,11 +113,11 @@ export class ViewImpl {
   }
 
   subscribe(container: string): Stop {
-    return this.request(this.subscriptions, checkName(container, 'view.subscribe', 'BAD_ARGUMENT'), {});
+    return this.request(this.subscriptions, checkName(container, 'view.subscribe', 'BAD_ARGUMENT'), { count: 0 });
   }
 
   join(audience: string): Stop {
-    return this.request(this.audiences, checkName(audience, 'view.join', 'BAD_ARGUMENT'), {});
+    return this.request(this.audiences, checkName(audience, 'view.join', 'BAD_ARGUMENT'), { count: 0 });
   }
 
   show(entity: unknown): Stop {
@@ -120,7 +132,8 @@ export class ViewImpl {
     this.core.checkUnlocked(`${root.name} cannot be shown or hidden`);
     if (this.closed) return () => {};
     if (!this.marks.has(root)) this.rules.mark(root, 1);
-    return this.request(this.marks, root, { shown }, () => this.rules.mark(root, -1));
+    else if (this.marks.get(root)!.shown !== shown) this.marks.delete(root);
+    return this.request(this.marks, root, { shown, count: 0 }, () => this.rules.mark(root, -1));
   }
 
   groups(groups: unknown): void {
@@ -132,7 +145,10 @@ export class ViewImpl {
       if (![1, 2, 3, 4, 5, 6].includes(group as number)) {
         throw badArgument(`view.groups got the group ${show(group)}. Groups run from 1 to 6, ${example}.`);
       }
-      radii[group as number] = checkNumber(radius, 0, Infinity, 'view.groups: radius');
+      radii[group as number] = Math.max(
+        radii[group as number],
+        checkNumber(radius, 0, Infinity, 'view.groups: radius'),
+      );
     }
     this.groupRadii = radii;
     this.guardsStale = this.stale = true;
