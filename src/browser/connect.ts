@@ -1,8 +1,10 @@
 /** Connects a client over a WebSocket. */
 import type { Protocol } from '../assets/protocol.js';
 import { checkKeys, checkName } from '../checks.js';
-import { Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
-import { badArgument, malformed, ReplicationError, show } from '../errors.js';
+import { Client, CLIENT_KEYS, type ClientOptions, tooLarge } from '../client/client.js';
+import { badArgument, malformed, messageOf, ReplicationError, show } from '../errors.js';
+import { resolveLimits } from '../limits.js';
+import type { Transport } from '../link/link.js';
 import { driveClient, now } from './drive.js';
 
 export interface ConnectOptions<Join = unknown> extends ClientOptions<Join> {
@@ -26,12 +28,21 @@ export interface Socket {
   readonly bufferedAmount: number;
   send(bytes: Uint8Array): void;
   close(): void;
-  addEventListener(type: 'open' | 'close', listener: () => void): void;
+  addEventListener(type: 'open', listener: () => void): void;
+  addEventListener(type: 'close', listener: (event: { code: number }) => void): void;
   addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
-  addEventListener(type: 'error', listener: (event: { message?: string }) => void): void;
+  addEventListener(type: 'error', listener: (event: { error?: SocketError }) => void): void;
 }
 
-const [CONNECTING, OPEN] = [0, 1];
+/** Only `ws` says what went wrong; a browser keeps that to itself. */
+interface SocketError {
+  readonly code?: string;
+  readonly message: string;
+}
+
+const OPEN = 1;
+/** Close codes of the WebSocket protocol, which a server sends when it cannot read far enough to answer in ours. */
+const [PROTOCOL_ERROR, BAD_TEXT, TOO_LARGE] = [1002, 1007, 1009];
 
 function addressOf(url: string | URL, room: string | undefined): URL {
   const base = typeof location === 'undefined' ? undefined : location.href;
@@ -50,41 +61,71 @@ function addressOf(url: string | URL, room: string | undefined): URL {
   return address;
 }
 
-export function connectWith(open: (url: string) => Socket): Connect {
+function noAnswer({ origin, pathname }: URL, detail: string | undefined): ReplicationError {
+  const cause = `No server answered at ${origin}${pathname}${detail ? ` (${detail})` : ''}`;
+  return new ReplicationError('CONNECTION_FAILURE', `${cause}. Check the address, and that it runs.`);
+}
+
+function closeReasonOf(code: number): ReplicationError | undefined {
+  if (code === TOO_LARGE) return new ReplicationError('FLOODED', "A packet is past the server's limits.messageBytes.");
+  return code === PROTOCOL_ERROR || code === BAD_TEXT ? malformed('the server could not read it') : undefined;
+}
+
+function transportOver(socket: () => Socket): Transport {
+  return {
+    send: (bytes) => void (socket().readyState === OPEN && socket().send(bytes)),
+    close: () => socket().close(),
+    get queuedBytes() {
+      return socket().bufferedAmount;
+    },
+  };
+}
+
+/** Hands a socket's events to its client. */
+function listen(socket: Socket, client: Client, address: URL, inboxBytes: number, wake: () => void): void {
+  let hasOpened = false;
+  const end = (reason: ReplicationError | undefined): void => {
+    client.closed(reason);
+    socket.close();
+    wake();
+  };
+  socket.binaryType = 'arraybuffer';
+  socket.addEventListener('open', () => {
+    hasOpened = true;
+    client.greet();
+  });
+  socket.addEventListener('message', ({ data }) => {
+    if (typeof data === 'string') return end(malformed('it is text, which a Replicore server never sends'));
+    client.receive(new Uint8Array(data as ArrayBuffer), now());
+    wake();
+  });
+  socket.addEventListener('error', ({ error }) => {
+    if (!hasOpened) end(noAnswer(address, error?.message || error?.code));
+    else if (error?.code?.endsWith('_LENGTH')) end(tooLarge(inboxBytes));
+    else if (error?.code?.startsWith('WS_ERR_')) end(malformed(error.message));
+  });
+  socket.addEventListener('close', ({ code }) => end(hasOpened ? closeReasonOf(code) : noAnswer(address, undefined)));
+}
+
+/** @param open Gets the size of the largest packet that the socket need take. */
+export function connectWith(open: (url: string, maxBytes: number) => Socket): Connect {
   return async (protocol, url, options = {}) => {
     checkKeys(options, [...CLIENT_KEYS, 'room', 'manual'], 'connect', 'BAD_ARGUMENT');
     const { room, manual = false, ...rest } = options;
     const address = addressOf(url, room);
-    let socket: Socket | undefined = undefined;
+    const { inboxBytes } = resolveLimits(rest.limits);
+    let socket: Socket;
+    const transport = transportOver(() => socket);
     // The client is made first, so that bad options fail before anything is opened.
-    const early: Uint8Array[] = [];
-    const transport = {
-      send(bytes: Uint8Array): void {
-        if (!socket || socket.readyState === CONNECTING) early.push(bytes);
-        else if (socket.readyState === OPEN) socket.send(bytes);
-      },
-      close: () => socket?.close(),
-      get queuedBytes(): number {
-        return socket?.bufferedAmount ?? 0;
-      },
-    };
-    const client = new Client(protocol, transport, rest as ClientOptions);
-    const opened = (socket = open(address.href));
+    const client = new Client(protocol, transport, { ...(rest as ClientOptions), host: { clock: now } });
+    try {
+      socket = open(address.href, inboxBytes);
+    } catch (error) {
+      // A browser throws for ws: on a secure page.
+      throw noAnswer(address, messageOf(error));
+    }
     const { ready, wake } = driveClient(client, manual);
-    let detail = '';
-    opened.binaryType = 'arraybuffer';
-    opened.addEventListener('open', () => early.splice(0).forEach(transport.send));
-    opened.addEventListener('error', ({ message }) => (detail = message ? ` (${message})` : ''));
-    opened.addEventListener('message', ({ data }) => {
-      if (typeof data === 'string') client.closed(malformed('it is text. Is this a Replicore server'));
-      else client.receive(new Uint8Array(data as ArrayBuffer), now());
-      wake();
-    });
-    opened.addEventListener('close', () => {
-      const message = `No server answered at ${address.origin}${address.pathname}${detail}. Check the address, and that it runs.`;
-      client.closed(early.length > 0 ? new ReplicationError('CONNECTION_FAILURE', message) : undefined);
-      wake();
-    });
+    listen(socket, client, address, inboxBytes, wake);
     return ready;
   };
 }

@@ -38,7 +38,6 @@ export function driveClient(client: Client, manual: boolean): Driver {
   let paused = false;
   const wake = (): void => void (paused || client.update());
   const timer = setInterval(wake, UPKEEP_MS);
-  client.clock = now;
   const ready = new Promise<Client>((resolve, reject) => {
     client.onClose((reason) => {
       clearInterval(timer);

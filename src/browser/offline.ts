@@ -3,8 +3,8 @@ import { checkKeys } from '../checks.js';
 import { type Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
 import type { Room } from '../server/room.js';
 import { Server } from '../server/server.js';
-import { pipeTo } from '../session/local.js';
-import { driveClient, runServer } from './drive.js';
+import { localClient } from '../session/local.js';
+import { driveClient, now, runServer } from './drive.js';
 
 export interface OfflineOptions<Join = unknown> extends ClientOptions<Join> {
   /** Leaves `client.update()` to the game loop. */
@@ -19,13 +19,22 @@ export async function offline<Auth, Join>(
   checkKeys(options, [...CLIENT_KEYS, 'manual'], 'offline', 'BAD_ARGUMENT');
   const { manual = false, ...rest } = options;
   const server = new Server(room as Room, { limits: rest.limits, offline: true });
-  await server.ready;
-  server.start();
-  const client = pipeTo(server, rest as ClientOptions);
+  let client: Client;
+  try {
+    await server.ready;
+    server.start();
+    client = localClient(server, rest as ClientOptions, now);
+  } catch (error) {
+    // The setup may have started things that only onDispose ends.
+    server.stop();
+    throw error;
+  }
   const { ready, wake } = driveClient(client, manual);
   server.afterStep.add(wake);
   server.onDispose(wake);
   client.onClose(() => server.stop());
   runServer(server);
+  // A refusal is there already, and a server that has stopped will not tick.
+  wake();
   return ready;
 }

@@ -25,6 +25,15 @@ export interface ClientOptions<Join = unknown> {
   /** The fields of `protocol({ join })`. */
   readonly join?: unknown extends Join ? object : InputValues<Join>;
   readonly limits?: Partial<Limits>;
+  /** @internal */
+  readonly host?: ClientHost;
+}
+
+/** @internal What the engine's own hosts add. They call `greet` themselves, once both ends exist. */
+export interface ClientHost {
+  readonly mode?: Client['mode'];
+  /** What `update` takes for the time when it is given none. */
+  readonly clock?: () => number;
 }
 
 export type ClientStatus = 'connecting' | 'connected' | 'closed';
@@ -41,9 +50,9 @@ const NO_IDS = new Set<number>();
 export class Client {
   readonly world: World;
   /** `'client'`, or the mode of the server that is in this process. */
-  readonly mode: 'client' | 'listen' | 'offline' = 'client';
-  /** @internal What `update` takes for the time when it is given none. */
-  clock: (() => number) | undefined = undefined;
+  readonly mode: 'client' | 'listen' | 'offline';
+  readonly #clock: (() => number) | undefined;
+  readonly #hello: Uint8Array;
   readonly #core: Core;
   readonly #limits: Limits;
   readonly #link: Link;
@@ -65,9 +74,12 @@ export class Client {
   /** For hosts: greets the server over a transport that is open. Games use `connect`. */
   constructor(protocol: Protocol, transport: Transport, options: ClientOptions = {}) {
     const core = (this.#core = new Core(protocolOf(protocol, 'A client'), 'client'));
-    checkKeys(options, CLIENT_KEYS, 'A client', 'BAD_ARGUMENT');
+    const { host, ...given } = options;
+    checkKeys(given, CLIENT_KEYS, 'A client', 'BAD_ARGUMENT');
+    this.mode = host?.mode ?? 'client';
+    this.#clock = host?.clock;
     const limits = (this.#limits = resolveLimits(options.limits));
-    const hello = helloFor(core, options);
+    this.#hello = helloFor(core, options);
     this.#link = new Link(transport);
     this.#handlers = new Handlers(core);
     const caller = (this.#caller = new Caller(core, limits, this.#link, this.#handlers));
@@ -82,7 +94,12 @@ export class Client {
       checkOwner() {},
     };
     this.world = World.around(core);
-    this.#link.send(hello);
+    if (!host) this.greet();
+  }
+
+  /** @internal */
+  greet(): void {
+    this.#link.send(this.#hello);
   }
 
   /** The id of this client's connection, as in `node.owner.id`; 0 until it is connected. */
@@ -110,7 +127,10 @@ export class Client {
   /** Runs once when the session ends, or at once if it has. The world stays as it was last seen. */
   onClose(listener: (reason: ReplicationError) => unknown): Stop {
     const stop = this.#onClose.add(listener);
-    if (this.#closeReason) this.#core.reporter.run('onClose', listener, this.#closeReason);
+    if (!this.#closeReason) return stop;
+    // Or it would run twice when added by onStatus, which comes first.
+    stop();
+    this.#core.reporter.run('onClose', listener, this.#closeReason);
     return stop;
   }
 
@@ -146,35 +166,42 @@ export class Client {
 
   /** For hosts: a packet has arrived. It must not change until the next `update`, which applies it. */
   receive(bytes: Uint8Array, nowMs: number): void {
-    if (this.#closeReason || this.#inbox.at(-1) instanceof ReplicationError) return;
+    if (this.#isEnding) return;
     try {
       if (this.#link.receive(bytes, nowMs)) return;
       const { inboxBytes } = this.#limits;
-      if ((this.#inboxBytes += bytes.length + PACKET_OVERHEAD) > inboxBytes) {
-        throw new ReplicationError(
-          'STALLED',
-          `More than limits.inboxBytes, ${inboxBytes}, wait for update(). Call it every frame.`,
-        );
+      if (bytes.length > inboxBytes) throw tooLarge(inboxBytes);
+      if (this.#inbox.length > 0 && this.#inboxBytes + bytes.length > inboxBytes) {
+        const cause = `More than limits.inboxBytes, ${inboxBytes}, wait for update()`;
+        throw new ReplicationError('STALLED', `${cause}. Call it every frame.`);
       }
+      this.#inboxBytes += bytes.length + PACKET_OVERHEAD;
       this.#inbox.push(bytes);
     } catch (error) {
-      this.#inbox.push(asSessionError(error));
-      this.#link.transport.close();
+      this.closed(asSessionError(error));
+      this.#hangUp();
     }
   }
 
   /** For hosts: the transport has closed. The session ends in `update`, after what arrived before. */
   closed(reason?: ReplicationError): void {
+    if (this.#isEnding) return;
     const wasIn = this.#status === 'connected' || this.#inbox.length > 0;
-    const message = wasIn
-      ? 'The connection to the server was lost.'
-      : 'The server closed the connection without an answer.';
-    if (!this.#closeReason)
-      this.#inbox.push(reason ?? new ReplicationError(wasIn ? 'DISCONNECTION' : 'CONNECTION_FAILURE', message));
+    this.#inbox.push(
+      reason ??
+        (wasIn
+          ? new ReplicationError('DISCONNECTION', 'The connection to the server was lost.')
+          : new ReplicationError('CONNECTION_FAILURE', 'The server closed the connection without an answer.')),
+    );
+  }
+
+  get #isEnding(): boolean {
+    return this.#closeReason !== undefined || this.#inbox.at(-1) instanceof ReplicationError;
   }
 
   /** Applies the frames that have arrived. Every callback runs inside it. `connect` calls it, unless it is `manual`. */
-  update(nowMs: number = this.clock?.() ?? this.#nowMs): void {
+  update(nowMs: number = this.#clock?.() ?? this.#nowMs): void {
+    if (!Number.isFinite(nowMs)) throw badArgument(`client.update takes the time in ms, but got ${show(nowMs)}.`);
     if (this.#updating || this.#closeReason) return;
     this.#updating = true;
     this.#nowMs = nowMs;
@@ -195,10 +222,10 @@ export class Client {
     const input = this.#frames.input.load(item);
     const kind = input.get(8);
     if (kind === CLOSE) throw readClose(input);
-    if (kind === MISMATCH) throw readMismatch(input, this.#core.protocol.manifest);
+    const isFirst = this.#status === 'connecting';
+    if (kind === MISMATCH && isFirst) throw readMismatch(input, this.#core.protocol.manifest);
     if ((kind & FRAME) === 0) throw malformed('it is of no known kind');
     const { calls, gone } = this.#frames.read(kind);
-    const isFirst = this.#status === 'connecting';
     this.#mirror.commit(gone, (isLeaving) => {
       for (const call of calls) {
         if ('args' in call) this.#waitlist.add(call, isFirst);
@@ -217,7 +244,8 @@ export class Client {
         ? new ReplicationError('TIMEOUT', `Nothing was heard from the server for ${silenceMs} ms.`)
         : new ReplicationError('CONNECTION_FAILURE', `No server answered within ${silenceMs} ms.`);
     }
-    if (connected) this.#link.ping(nowMs);
+    // The pong is timed by the host, whose clock need not be the game loop's.
+    if (connected) this.#link.ping(this.#clock?.() ?? nowMs);
     this.#caller.expire(nowMs);
   }
 
@@ -227,10 +255,25 @@ export class Client {
     this.#core.decoding = false;
     this.#inbox = [];
     this.#caller.end(reason);
-    this.#link.transport.close();
-    this.#onStatus.emit((this.#status = 'closed'));
+    this.#status = 'closed';
+    this.#hangUp();
+    this.#onStatus.emit('closed');
     this.#onClose.emit(reason);
   }
+
+  #hangUp(): void {
+    try {
+      this.#link.transport.close();
+    } catch {
+      // A transport that is already broken needs no goodbye.
+    }
+  }
+}
+
+/** @internal */
+export function tooLarge(inboxBytes: number): ReplicationError {
+  const cause = `The server sent a packet past limits.inboxBytes, ${inboxBytes}`;
+  return new ReplicationError('FLOODED', `${cause}. Raise it, or show this client less.`);
 }
 
 /** Roughly what holding a packet costs beyond its bytes, so that tiny ones count too. */

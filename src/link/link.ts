@@ -36,7 +36,7 @@ const PING_NUMBERS = 32;
 
 export class Link {
   droppedCalls = 0;
-  /** Pings that came in since the last update. Only a few get an answer. */
+  /** Pings that came in since the last update or other packet. Only a few get an answer. */
   private pingsHeard = 0;
   private silentMs = 0;
   private joiningMs = 0;
@@ -81,7 +81,11 @@ export class Link {
     this.bytesReceived += bytes.length;
     this.packetsReceived++;
     this.silentMs = 0;
-    if (bytes[0] !== PING && bytes[0] !== PONG) return false;
+    if (bytes[0] !== PING && bytes[0] !== PONG) {
+      // A game loop that is paused, as in a hidden tab, must go on answering.
+      this.pingsHeard = 0;
+      return false;
+    }
     if (bytes.length !== 2) throw malformed('a ping has the wrong length');
     if (bytes[0] === PONG) this.measure(bytes[1], nowMs);
     else if (this.pingsHeard++ < PING_NUMBERS) this.send(Uint8Array.of(PONG, bytes[1]));

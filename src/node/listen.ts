@@ -1,7 +1,19 @@
 /** Starts an HTTP server, and says plainly why when that fails. */
+import { writeSync } from 'node:fs';
 import type { Server as HttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { isMainThread } from 'node:worker_threads';
 import { ReplicationError } from '../errors.js';
+
+const STDERR = 2;
+
+/** Node would bury the one sentence under a line of our source. This acts only when the process is about to die. */
+function exitPlainly(error: unknown): void {
+  if (!(error instanceof ReplicationError) || error.code !== 'LISTEN_FAILED' || !isMainThread) return;
+  if (process.listenerCount('uncaughtException') > 0 || process.hasUncaughtExceptionCaptureCallback()) return;
+  writeSync(STDERR, `${error.message}\n`);
+  process.exit(1);
+}
 
 function failure(error: NodeJS.ErrnoException, port: number, host: string): ReplicationError {
   const messages: Record<string, string> = {
@@ -18,7 +30,11 @@ function failure(error: NodeJS.ErrnoException, port: number, host: string): Repl
 
 export function listen(http: HttpServer, port: number, host: string): Promise<void> {
   return new Promise((resolve, reject) => {
-    const fail = (error: Error): void => reject(failure(error, port, host));
+    const fail = (error: Error): void => {
+      // Once, and after the program's own monitors.
+      process.off('uncaughtExceptionMonitor', exitPlainly).on('uncaughtExceptionMonitor', exitPlainly);
+      reject(failure(error, port, host));
+    };
     http.once('error', fail);
     http.listen(port, host, () => {
       http.off('error', fail);

@@ -1,8 +1,7 @@
 /** Serves rooms over WebSockets. */
 import { once } from 'node:events';
-import { createServer, type Server as HttpServer, type IncomingMessage } from 'node:http';
+import { createServer, type Server as HttpServer } from 'node:http';
 import { Server as NetServer } from 'node:net';
-import type { Duplex } from 'node:stream';
 import { Server as TlsServer } from 'node:tls';
 import { WebSocketServer } from 'ws';
 import { runServer } from '../browser/drive.js';
@@ -12,6 +11,7 @@ import { type Limits, resolveLimits } from '../limits.js';
 import { type Room, RoomDef } from '../server/room.js';
 import { Server } from '../server/server.js';
 import { addressOf, listen } from './listen.js';
+import { route } from './routes.js';
 import { attach, hangUp, refuse } from './socket.js';
 
 export interface ServeOptions {
@@ -85,27 +85,24 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
   const sockets = new WebSocketServer({ noServer: true, maxPayload, perMessageDeflate: false });
   const servers = new Map<string, Server>();
 
-  const upgrade = (request: IncomingMessage, stream: Duplex, head: Buffer): void => {
-    const [pathname, query] = (request.url ?? '/').split(/\?(.*)/s);
-    if (path !== undefined && pathname !== path) {
-      if (http.listenerCount('upgrade') === 1) stream.destroy();
-      return;
-    }
+  let isReady = false;
+  const stopRouting = route(http, path, (request, stream, head, query) => {
     sockets.handleUpgrade(request, stream, head, (socket) => {
-      const server = pick(servers, new URLSearchParams(query).get('room'));
+      if (!isReady) return refuse(socket, new ReplicationError('CONNECTION_FAILURE', 'The server is still starting.'));
+      const server = pick(servers, query.get('room'));
       if (server instanceof Server) attach(socket, server);
       else refuse(socket, server);
     });
-  };
+  });
 
   let listensHere = false;
   const shutDown = async (): Promise<void> => {
-    http.off('upgrade', upgrade);
+    stopRouting();
     for (const server of servers.values()) server.stop();
     const closing = [...sockets.clients].map((socket) => new Promise((resolve) => socket.once('close', resolve)));
     sockets.clients.forEach(hangUp);
     await Promise.all(closing);
-    if (!listensHere) return;
+    if (!listensHere || !http.listening) return;
     const closed = once(http, 'close');
     http.close();
     http.closeAllConnections();
@@ -113,21 +110,22 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
   };
 
   try {
+    // First, so that a second copy of a server runs none of the game: its onDispose could save over the first's.
+    if (port !== undefined && !http.listening) {
+      await listen(http, port, host);
+      listensHere = true;
+    }
     for (const [name, room] of defs) {
       const server = new Server(room as unknown as Room, { limits });
       servers.set(name, server);
       await server.ready;
       server.start();
     }
-    http.on('upgrade', upgrade);
-    if (port !== undefined && !http.listening) {
-      await listen(http, port, host);
-      listensHere = true;
-    }
   } catch (error) {
     await shutDown();
     throw error;
   }
+  isReady = true;
   servers.forEach(runServer);
 
   let closing: Promise<void> | undefined;

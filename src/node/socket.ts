@@ -34,7 +34,7 @@ export function attach(socket: WebSocket, server: Server): void {
     else connection.end(malformed('it is text'));
   });
   socket.on('error', (error: NodeJS.ErrnoException) => {
-    const isTooLarge = error.code === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH';
+    const isTooLarge = error.code?.endsWith('_LENGTH');
     connection.end(
       isTooLarge ? new ReplicationError('FLOODED', 'A packet is past limits.messageBytes.') : malformed(error.message),
     );

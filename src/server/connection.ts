@@ -19,22 +19,25 @@ export interface Connection<Auth = unknown, Join = unknown> extends Peer {
   readonly join: CopiedValues<Join>;
   readonly view: View;
   readonly stats: ConnectionStats;
-  /** Ends the session with DISCONNECTION and this reason. */
+  /** Ends the session with DISCONNECTION and this reason, at once: what this tick would have sent is not sent. */
   kick(reason?: string): void;
 }
 
-/** Bits [from, to) of a sink. */
+/** @internal Bits [from, to) of a sink. */
 export interface Encoded {
   readonly sink: BitSink;
   readonly from: number;
   readonly to: number;
 }
 
-/** `closed` has ended on the wire, and `left` in the game too. */
+/** @internal `closed` has ended on the wire, and `left` in the game too. */
 export type ConnectionState = 'greeting' | 'authenticating' | 'joining' | 'open' | 'closed' | 'left';
 
+/** @internal */
 export class ConnectionImpl {
   state: ConnectionState = 'greeting';
+  /** Set once it is `closed`. */
+  closeReason: ReplicationError | undefined = undefined;
   id = 0;
   auth: unknown = undefined;
   join: unknown = undefined;
@@ -85,7 +88,7 @@ export class ConnectionImpl {
   }
 }
 
-/** Throws unless `given` is a connection of this server. */
+/** @internal Throws unless `given` is a connection of this server. */
 export function connectionIn(core: Core, given: unknown, place: string): ConnectionImpl {
   if (given instanceof ConnectionImpl && given.core === core) return given;
   const what = given instanceof ConnectionImpl ? 'one of another server' : show(given);

@@ -1,6 +1,7 @@
 /** A room: a protocol, who may come in, and the game code that sets up a server for it. */
 import { type Protocol, type ProtocolDef, protocolOf } from '../assets/protocol.js';
 import { checkFunction, checkKeys, checkNumber } from '../checks.js';
+import { badDefinition } from '../errors.js';
 import type { CopiedValues } from '../schema/field.js';
 import type { Server } from './server.js';
 
@@ -8,8 +9,8 @@ export interface RoomOptions<Auth, Join> {
   /** The most connections at once: no limit unless set. */
   readonly capacity?: number;
   /**
-   * Decides who may join; its result becomes `connection.auth`. Return false, null or undefined, or throw, to refuse.
-   * The client is told the message of a `ReplicationError`, and of no other.
+   * Decides who may join; its result becomes `connection.auth`. Return anything falsy, or throw, to refuse.
+   * To tell the client why, throw `new ReplicationError('CONNECTION_FAILURE', why)`. Other errors go to `onError`.
    */
   authenticate?(token: string | undefined, request: { readonly join: CopiedValues<Join> }): Auth | PromiseLike<Auth>;
 }
@@ -34,6 +35,8 @@ export class RoomDef {
     const place = `The room of ${this.protocol.name}`;
     checkKeys(options, ['capacity', 'authenticate'], place, 'BAD_DEFINITION');
     this.capacity = checkNumber(options.capacity ?? Infinity, 1, Infinity, `${place}: capacity`, 'BAD_DEFINITION');
+    if (Math.floor(this.capacity) !== this.capacity)
+      throw badDefinition(`${place}: capacity must be a whole number, but is ${this.capacity}.`);
     this.authenticate = options.authenticate;
     if (this.authenticate !== undefined) checkFunction(this.authenticate, `${place}: authenticate`, 'BAD_DEFINITION');
     checkFunction(setup, `${place}: its last argument, the setup,`, 'BAD_DEFINITION');
@@ -47,7 +50,11 @@ export function roomOf(given: unknown, place: string): RoomDef {
 }
 
 type Accepted<Auth> =
-  Exclude<Awaited<Auth>, false | null | undefined> extends infer A ? ([A] extends [never] ? undefined : A) : never;
+  Exclude<Awaited<Auth>, false | null | undefined | '' | 0> extends infer A
+    ? [A] extends [never]
+      ? undefined
+      : A
+    : never;
 
 /** `setup` runs once for each server that is made from the room. If it is async, `serve` waits for it. */
 export function room<Join, Auth = undefined>(

@@ -54,7 +54,6 @@ export class Server<Auth = unknown, Join = unknown> {
   readonly #router: Router;
   readonly #sessions: Sessions;
   readonly #timers: Timers;
-  readonly #onStart: Listeners<[]>;
   readonly #onTick: Listeners<[TickInfo]>;
   readonly #onDispose: Listeners<[]>;
   #started = false;
@@ -72,7 +71,6 @@ export class Server<Auth = unknown, Join = unknown> {
     const router = (this.#router = new Router(core, replicator, () => this.#sessions.joined));
     this.#sessions = new Sessions(core, room, limits, replicator, router);
     this.#timers = new Timers(core);
-    this.#onStart = new Listeners('onStart', core.reporter);
     this.#onTick = new Listeners('onTick', core.reporter);
     this.#onDispose = new Listeners('onDispose', core.reporter);
     this.afterStep = new Listeners('a local client', core.reporter);
@@ -113,12 +111,12 @@ export class Server<Auth = unknown, Join = unknown> {
     return this.#sessions.shutdown !== undefined;
   }
 
-  /** Runs once, before the first tick. */
+  /** Runs once, before the first join or tick. */
   onStart(listener: () => unknown): Stop {
-    return this.#onStart.add(listener);
+    return this.#sessions.onStart.add(listener);
   }
 
-  /** The client gets nothing until this has returned or, if it is async, resolved. */
+  /** The client gets nothing until this has returned or, if it is async, resolved. If it throws, it is refused. */
   onJoin(listener: (connection: Connection<Auth, Join>) => unknown): Stop {
     return this.#sessions.onJoin.add(listener as never);
   }
@@ -256,11 +254,12 @@ export class Server<Auth = unknown, Join = unknown> {
     if (this.#started) return;
     this.#replicator.rules.checkConditions();
     this.#started = true;
-    this.#onStart.emit();
+    this.#sessions.start();
   }
 
   /** For hosts: runs one tick and sends its frames. `nowMs` is real time, for pings and time-outs. */
   step(nowMs: number): void {
+    if (!Number.isFinite(nowMs)) throw badArgument(`server.step needs the time in ms, but got ${show(nowMs)}.`);
     if (this.#stepping)
       throw badArgument('A tick cannot be run from inside another. Step the server from outside its callbacks.');
     const [core, sessions] = [this.#core, this.#sessions];

@@ -5,7 +5,15 @@ import { malformed, ReplicationError, type SessionCode } from '../errors.js';
 import type { Limits } from '../limits.js';
 import { Link, type Transport } from '../link/link.js';
 import { type Call, readCallOrResult } from '../wire/calls.js';
-import { asSessionError, CALL, closePacket, HELLO, mismatchPacket, readHello } from '../wire/packets.js';
+import {
+  asSessionError,
+  CALL,
+  closePacket,
+  HELLO,
+  isSessionError,
+  mismatchPacket,
+  readHello,
+} from '../wire/packets.js';
 import type { Core } from '../world/core.js';
 import { Listeners } from '../world/listeners.js';
 import { ConnectionImpl } from './connection.js';
@@ -17,13 +25,19 @@ import type { Router } from './router.js';
 /** After a stall, a client's calls arrive all at once. */
 const BURST_SECONDS = 10;
 
-/** Something that waits for the next tick: a call, or the end of a connection behind its last calls. */
-type Inbound = { readonly from: ConnectionImpl } & ({ readonly call: Call } | { readonly end: ReplicationError });
+const NOT_AUTHENTICATED = 'The server refused: not authenticated.';
+
+/** Something that waits for the next tick: a call or, without one, the end of a connection behind its last calls. */
+interface Inbound {
+  readonly from: ConnectionImpl;
+  readonly call?: Call;
+}
 
 export class Sessions {
   /** Those that the game knows, and those of them that get frames. Both are replaced on every change. */
   joined: readonly ConnectionImpl[] = Object.freeze([]);
   open: readonly ConnectionImpl[] = [];
+  readonly onStart: Listeners<[]>;
   readonly onJoin: Listeners<[ConnectionImpl]>;
   readonly onLeave: Listeners<[ConnectionImpl, ReplicationError]>;
   /** Set once the server has stopped. */
@@ -32,6 +46,7 @@ export class Sessions {
   private inbound: Inbound[] = [];
   private readonly input = new BitSource();
   private nextId = 1;
+  private started = false;
 
   constructor(
     private readonly core: Core,
@@ -40,8 +55,15 @@ export class Sessions {
     private readonly replicator: Replicator,
     private readonly router: Router,
   ) {
+    this.onStart = new Listeners('onStart', core.reporter);
     this.onJoin = new Listeners('onJoin', core.reporter);
     this.onLeave = new Listeners('onLeave', core.reporter);
+  }
+
+  start(): void {
+    if (this.started) return;
+    this.started = true;
+    this.onStart.emit();
   }
 
   accept(transport: Transport): ConnectionImpl {
@@ -83,49 +105,59 @@ export class Sessions {
     }
     const join = (connection.join = protocol.join.copy(hello.join, this.core) as never);
     connection.state = 'authenticating';
+    this.start();
+    if (connection.closeReason) return;
     if (!authenticate) return this.admit(connection, undefined);
-    const fail = (error: unknown): void => {
-      const isMeant = error instanceof ReplicationError;
-      if (!isMeant) this.core.reporter.failed('authenticate', error);
-      this.refuse(connection, 'CONNECTION_FAILURE', isMeant ? error.message : 'The server refused: not authenticated.');
-    };
-    const decide = (auth: unknown): void => {
-      if (auth !== false && auth !== null && auth !== undefined) return this.admit(connection, auth);
-      this.refuse(connection, 'CONNECTION_FAILURE', 'The server refused: not authenticated.');
-    };
-    try {
-      const auth = authenticate(hello.token, { join });
-      if (isThenable(auth)) auth.then(decide, fail);
-      else decide(auth);
-    } catch (error) {
-      fail(error);
-    }
+    // Every falsy result refuses, or `token && users.get(token)` would let an empty token in.
+    const decide = (auth: unknown): void =>
+      auth ? this.admit(connection, auth) : this.refuse(connection, 'CONNECTION_FAILURE', NOT_AUTHENTICATED);
+    whenDone(
+      () => authenticate(hello.token, { join }),
+      decide,
+      (error) => this.turnAway(connection, 'authenticate', error, NOT_AUTHENTICATED),
+    );
   }
 
   private refuse(connection: ConnectionImpl, code: SessionCode, message: string): void {
     this.end(connection, new ReplicationError(code, message));
   }
 
+  /** A callback that decides on a join has thrown. Only a reason that was meant for the client reaches it. */
+  private turnAway(connection: ConnectionImpl, callback: string, error: unknown, otherwise: string): void {
+    if (isSessionError(error)) return this.refuse(connection, 'CONNECTION_FAILURE', error.message);
+    this.core.reporter.failed(callback, error);
+    this.refuse(connection, 'CONNECTION_FAILURE', otherwise);
+  }
+
   private admit(connection: ConnectionImpl, auth: unknown): void {
     if (connection.state !== 'authenticating') return;
     const { capacity } = this.room;
-    if (this.joined.filter((other) => this.live.has(other)).length >= capacity) {
+    if (this.joined.length >= capacity) {
       return this.refuse(connection, 'CONNECTION_FAILURE', `The server refused: the room is full, at ${capacity}.`);
     }
     connection.state = 'joining';
     connection.id = this.nextId++;
     connection.auth = auth;
     this.joined = Object.freeze([...this.joined, connection]);
-    const pending = this.onJoin.all
-      .map(({ listener }) => connection.state === 'joining' && this.core.reporter.run('onJoin', listener, connection))
-      .filter(isThenable);
-    const open = (): void => {
-      if (connection.state !== 'joining') return;
+    this.runOnJoin(connection);
+  }
+
+  /** A listener that failed may have left the view half set up, so then the client is shown nothing. */
+  private runOnJoin(connection: ConnectionImpl): void {
+    let unfinished = 1;
+    const finish = (): void => {
+      if (--unfinished > 0 || connection.state !== 'joining') return;
       connection.state = 'open';
       this.open = [...this.open, connection];
     };
-    if (pending.length > 0) void Promise.allSettled(pending).then(open);
-    else open();
+    const fail = (error: unknown): void =>
+      this.turnAway(connection, 'onJoin', error, 'The server refused: it could not set this player up.');
+    for (const { listener, active } of this.onJoin.all) {
+      if (!active || connection.state !== 'joining') continue;
+      unfinished++;
+      whenDone(() => listener(connection), finish, fail);
+    }
+    finish();
   }
 
   private queueCall(from: ConnectionImpl, size: number): void {
@@ -163,10 +195,10 @@ export class Sessions {
     const { inbound } = this;
     this.inbound = [];
     for (const item of inbound) {
-      const { state } = item.from;
-      if ('end' in item) this.leave(item.from, item.end);
-      else if (state === 'authenticating' || state === 'joining') this.inbound.push(item);
-      else if (state !== 'left') this.router.receive(item.from, item.call);
+      const { from, call } = item;
+      if (!call) this.leave(from);
+      else if (from.state === 'authenticating' || from.state === 'joining') this.inbound.push(item);
+      else if (from.state !== 'left') this.router.receive(from, call);
     }
   }
 
@@ -200,18 +232,18 @@ export class Sessions {
 
   /** The client has gone. What it sent before that still runs. */
   closed(connection: ConnectionImpl): void {
-    const error = new ReplicationError('DISCONNECTION', 'The client closed the connection.');
     if (!this.live.delete(connection)) return;
-    const wasOpen = connection.state === 'open';
+    const hasCalls = connection.state === 'open' && connection.inboundBytes > 0;
     connection.state = 'closed';
-    if (this.core.locked || (wasOpen && connection.inboundBytes > 0))
-      this.inbound.push({ from: connection, end: error });
-    else this.leave(connection, error);
+    connection.closeReason = new ReplicationError('DISCONNECTION', 'The client closed the connection.');
+    if (this.core.locked || hasCalls) this.inbound.push({ from: connection });
+    else this.leave(connection);
   }
 
   end(connection: ConnectionImpl, error: ReplicationError): void {
     if (!this.live.delete(connection)) return;
     connection.state = 'closed';
+    connection.closeReason = error;
     const { link } = connection;
     for (const step of [() => link.send(closePacket(error)), () => link.transport.close()]) {
       try {
@@ -220,11 +252,11 @@ export class Sessions {
         // A transport that is already broken needs no goodbye.
       }
     }
-    if (this.core.locked) this.inbound.unshift({ from: connection, end: error });
-    else this.leave(connection, error);
+    if (this.core.locked) this.inbound.unshift({ from: connection });
+    else this.leave(connection);
   }
 
-  private leave(connection: ConnectionImpl, error: ReplicationError): void {
+  private leave(connection: ConnectionImpl): void {
     if (connection.state === 'left') return;
     const hadJoined = this.joined.includes(connection);
     connection.state = 'left';
@@ -234,13 +266,26 @@ export class Sessions {
     this.replicator.guards.forget(connection.view);
     connection.view.close();
     connection.calls.length = 0;
-    this.onLeave.emit(connection, error);
+    this.onLeave.emit(connection, connection.closeReason!);
     dismiss(this.core, connection);
   }
 
   stop(error: ReplicationError): void {
     this.shutdown = error;
     for (const connection of [...this.live]) this.end(connection, error);
-    for (const item of this.inbound.splice(0)) if ('end' in item) this.leave(item.from, item.end);
+    for (const connection of this.joined) this.leave(connection);
+    this.inbound = [];
   }
+}
+
+/** Runs a callback that may be async. One that is not costs no turn of the event loop. */
+function whenDone(run: () => unknown, done: (result: unknown) => void, failed: (error: unknown) => void): void {
+  let result: unknown;
+  try {
+    result = run();
+  } catch (error) {
+    return failed(error);
+  }
+  if (isThenable(result)) void Promise.resolve(result).then(done, failed);
+  else done(result);
 }

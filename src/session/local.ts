@@ -1,33 +1,35 @@
 /** A player in the server's own process. It gets frames like any other, so it sees only what it may. */
 import type { Protocol } from '../assets/protocol.js';
-import { Client, type ClientOptions } from '../client/client.js';
-import type { Endpoint, Server } from '../server/server.js';
+import { checkKeys } from '../checks.js';
+import { Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
+import { badArgument, show } from '../errors.js';
+import type { Transport } from '../link/link.js';
+import { type Endpoint, Server } from '../server/server.js';
+
+/** Earlier than any clock, so that a round trip inside one process reads 0. */
+const AT_ONCE = -Infinity;
+
+function directlyTo(end: () => Endpoint): Transport {
+  return { send: (bytes) => end().receive(bytes, AT_ONCE), close: () => end().closed() };
+}
 
 /** @internal The client is updated by whoever calls this. */
-export function pipeTo(server: Server, options: ClientOptions): Client {
-  // Both ends are here, so a ping comes back before any time has passed.
-  const nowMs = -Infinity;
-  let endpoint: Endpoint | undefined = undefined;
-  const early: Uint8Array[] = [];
-  const transport = {
-    send: (bytes: Uint8Array) => void (endpoint ? endpoint.receive(bytes, nowMs) : early.push(bytes)),
-    close: () => endpoint?.closed(),
-  };
-  const client = new Client(server.world.core.protocol as unknown as Protocol, transport, options);
-  Object.defineProperty(client, 'mode', { value: server.isOffline ? 'offline' : 'listen' });
-  const accepted = server.acceptConnection({
-    send: (bytes) => client.receive(bytes, nowMs),
-    close: () => client.closed(),
-  });
-  accepted.connection.isLocal = true;
-  endpoint = accepted.endpoint;
-  for (const bytes of early) endpoint.receive(bytes, nowMs);
+export function localClient(server: Server, options: ClientOptions, clock?: () => number): Client {
+  const protocol = server.world.core.protocol as unknown as Protocol;
+  const [toServer, toClient] = [directlyTo(() => endpoint), directlyTo(() => client)];
+  const mode = server.isOffline ? 'offline' : 'listen';
+  const client: Client = new Client(protocol, toServer, { ...options, host: { mode, clock } });
+  const { endpoint, connection } = server.acceptConnection(toClient);
+  connection.isLocal = true;
+  client.greet();
   return client;
 }
 
 /** Makes the server a listen server: the client that this returns is updated after each of its ticks. */
 export function joinLocal<Auth, Join>(server: Server<Auth, Join>, options: ClientOptions<NoInfer<Join>> = {}): Client {
-  const client = pipeTo(server as Server, options as ClientOptions);
+  if (!(server instanceof Server)) throw badArgument(`joinLocal needs a server, but got ${show(server)}.`);
+  checkKeys(options, CLIENT_KEYS, 'joinLocal', 'BAD_ARGUMENT');
+  const client = localClient(server as Server, options as ClientOptions);
   client.onClose(server.afterStep.add((nowMs) => client.update(nowMs)));
   // A server that has stopped may never tick again.
   client.onClose(server.onDispose(() => client.update()));

@@ -75,6 +75,13 @@ export class Pipe {
     return this.losses / Math.max(1, this.attempts);
   }
 
+  /** What a sender would see pile up: the first packet that is lost, and all behind it. */
+  get queuedBytes(): number {
+    let bytes = 0;
+    for (const flight of this.flights) if (bytes > 0 || flight.lost) bytes += flight.bytes?.length ?? 0;
+    return bytes;
+  }
+
   /** When the oldest packet next needs attention. */
   get nextMs(): number {
     return this.flights.length > 0 ? Math.max(this.lastMs, this.flights[0].atMs) : Infinity;

@@ -5,6 +5,7 @@ import { Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
 import { badArgument, show } from '../errors.js';
 import type { Limits } from '../limits.js';
 import type { Transport } from '../link/link.js';
+import { hashText } from '../math/hash.js';
 import type { Stop } from '../schema/handles.js';
 import type { Connection } from '../server/connection.js';
 import type { Room } from '../server/room.js';
@@ -40,9 +41,11 @@ interface Seat {
   readonly down: Pipe;
 }
 
-/** A world that never stops changing is given this many trips across the link, which lets a chain of replies end. */
+/** A world that never stops changing is given this many trips across the link after a client last said something. */
 const SETTLE_ROUNDS = 8;
-/** And a link that lets nothing through is given this long. */
+/** A chain of replies that never ends is given this many. */
+const MOST_ROUNDS = 128;
+/** And a link that lets next to nothing through is given this long. */
 const SETTLE_MS = 120_000;
 
 export class TestNet<Auth = unknown, Join = unknown> {
@@ -55,12 +58,13 @@ export class TestNet<Auth = unknown, Join = unknown> {
   readonly #onPacket: Listeners<[Packet]>;
   #steps = 0;
   #nowMs = 0;
+  #stepping = false;
 
   constructor(game: Room<Auth, Join> | Protocol<Join>, options: TestNetOptions = {}) {
     checkKeys(options, ['seed', 'link', 'limits'], 'TestNet', 'BAD_ARGUMENT');
-    this.#seeds = seededRandom(
-      checkNumber(options.seed ?? 1, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, 'TestNet: seed'),
-    );
+    const seed = checkNumber(options.seed ?? 1, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, 'TestNet: seed');
+    // The generator takes 32 bits, and would make one seed of all fractions.
+    this.#seeds = seededRandom((seed | 0) === seed ? seed : hashText(String(seed)));
     this.#link = conditionsOf(options.link ?? {}, PERFECT);
     this.#limits = options.limits;
     this.server = new Server(game, { limits: options.limits });
@@ -72,45 +76,51 @@ export class TestNet<Auth = unknown, Join = unknown> {
     return this.#nowMs;
   }
 
-  /** Adds a client. Its greeting takes no time, so `onJoin` has run when this returns; its state comes with the next tick. */
+  /**
+   * Adds a client. Its greeting takes no time, so `onJoin` has run when this returns; its state comes with the next tick.
+   * If `authenticate` or `onJoin` is async, `await` something before stepping, so that its promise can resolve.
+   */
   join(options: JoinOptions<Join> = {}): Client {
     checkKeys(options, [...CLIENT_KEYS, 'link', 'protocol'], 'net.join', 'BAD_ARGUMENT');
     const { link = {}, protocol = this.server.world.core.protocol as unknown as Protocol, ...rest } = options;
     const conditions = conditionsOf(link, this.#link);
-    const pipeTo = (end: () => Endpoint): Pipe =>
-      new Pipe(conditions, seededRandom(this.#seeds() * 2 ** 32), (bytes, nowMs) => {
-        this.#nowMs = nowMs;
-        if (bytes) end().receive(bytes, nowMs);
-        else end().closed();
-      });
-    const transportOver = (pipe: Pipe, to: Packet['to']): Transport => ({
+    const [up, down] = [this.#pipeTo(() => endpoint, PERFECT), this.#pipeTo(() => client, conditions)];
+    const toServer = this.#transportOver(up, 'server', () => client);
+    const toClient = this.#transportOver(down, 'client', () => client);
+    const host = { clock: () => this.#nowMs };
+    const client: Client = new Client(protocol, toServer, { limits: this.#limits, ...(rest as ClientOptions), host });
+    const { endpoint, connection } = this.server.acceptConnection(toClient);
+    this.#seats.set(client, { connection, up, down });
+    this.#pipes.push(up, down);
+    client.greet();
+    // Only the greeting has a perfect link.
+    up.conditions = conditions;
+    up.deliverNext();
+    return client;
+  }
+
+  #pipeTo(end: () => Endpoint, conditions: Conditions): Pipe {
+    return new Pipe(conditions, seededRandom(this.#seeds() * 2 ** 32), (bytes, nowMs) => {
+      this.#nowMs = nowMs;
+      if (bytes) end().receive(bytes, nowMs);
+      else end().closed();
+    });
+  }
+
+  #transportOver(pipe: Pipe, to: Packet['to'], client: () => Client): Transport {
+    return {
       send: (bytes) => {
-        if (!isSeated) return void greeting.push(bytes);
-        this.#onPacket.emit({ client, to, bytes });
+        this.#onPacket.emit({ client: client(), to, bytes });
         pipe.send(bytes, this.#nowMs, !isIdle(bytes));
       },
       close: () => pipe.send(undefined, this.#nowMs, true),
       get loss() {
         return pipe.loss;
       },
-    });
-    const greeting: Uint8Array[] = [];
-    let isSeated = false;
-    const [up, down] = [pipeTo(() => endpoint), pipeTo(() => client)];
-    const client: Client = new Client(protocol, transportOver(up, 'server'), {
-      limits: this.#limits,
-      ...rest,
-    } as ClientOptions);
-    client.clock = () => this.#nowMs;
-    const { endpoint, connection } = this.server.acceptConnection(transportOver(down, 'client'));
-    this.#seats.set(client, { connection, up, down });
-    this.#pipes.push(up, down);
-    isSeated = true;
-    const [hello, ...refusal] = greeting;
-    for (const bytes of refusal) client.receive(bytes, this.#nowMs);
-    this.#onPacket.emit({ client, to: 'server', bytes: hello });
-    endpoint.receive(hello, this.#nowMs);
-    return client;
+      get queuedBytes() {
+        return pipe.queuedBytes;
+      },
+    };
   }
 
   #seatOf(client: Client, place: string): Seat {
@@ -140,13 +150,21 @@ export class TestNet<Auth = unknown, Join = unknown> {
   step(ticks = 1): void {
     if (!Number.isInteger(ticks) || ticks < 0)
       throw badArgument(`net.step needs a whole number of ticks, but got ${show(ticks)}.`);
-    for (let i = 0; i < ticks; i++) {
-      const nowMs = (++this.#steps * 1000) / this.server.world.core.protocol.tickRate;
-      this.#deliver(nowMs);
-      this.server.step(nowMs);
-      this.#deliver(nowMs);
-      for (const client of this.#seats.keys()) client.update(nowMs);
+    if (this.#stepping) throw badArgument('The net cannot be stepped from inside a step. Do it outside callbacks.');
+    this.#stepping = true;
+    try {
+      for (let i = 0; i < ticks; i++) this.#tick();
+    } finally {
+      this.#stepping = false;
     }
+  }
+
+  #tick(): void {
+    const nowMs = (++this.#steps * 1000) / this.server.world.core.protocol.tickRate;
+    this.#deliver(nowMs);
+    this.server.step(nowMs);
+    this.#deliver(nowMs);
+    for (const client of this.#seats.keys()) client.update(nowMs);
   }
 
   /** Delivers what is due. A pong goes out at the moment when its ping arrived. */
@@ -158,18 +176,23 @@ export class TestNet<Auth = unknown, Join = unknown> {
     this.#nowMs = untilMs;
   }
 
-  /** Runs ticks until everything that has happened so far, and what that sets off, has reached everyone. */
+  /**
+   * Runs ticks until everything that has happened so far, and the replies that it sets off, has reached everyone.
+   * It does not wait for timers or promises, and it ends even if the world never stops changing.
+   */
   settle(): void {
     const endMs = this.#nowMs + SETTLE_MS;
-    const news = (): number => this.#pipes.reduce((sum, { lastNews }) => sum + lastNews, 0);
-    for (let round = 0; round < SETTLE_ROUNDS; round++) {
-      const before = news();
+    const news = (side: 'up' | 'down'): number =>
+      [...this.#seats.values()].reduce((sum, seat) => sum + seat[side].lastNews, 0);
+    for (let round = 0, left = SETTLE_ROUNDS; left > 0 && round < MOST_ROUNDS; round++, left--) {
+      const [up, down] = [news('up'), news('down')];
       const wasBusy = this.#pipes.some(({ delivered, lastNews }) => delivered < lastNews);
       this.step();
       const due = this.#pipes.map((pipe) => [pipe, pipe.lastNews] as const);
       while (this.#nowMs < endMs && due.some(([pipe, count]) => pipe.delivered < count && pipe.conditions.loss < 1))
         this.step();
-      if (!wasBusy && news() === before) return;
+      if (news('up') !== up) left = SETTLE_ROUNDS;
+      else if (!wasBusy && news('down') === down) return;
     }
   }
 }

@@ -3,7 +3,7 @@ import { Manifest } from '../assets/manifest.js';
 import type { ProtocolDef } from '../assets/protocol.js';
 import { BitSink } from '../bits/sink.js';
 import type { BitSource } from '../bits/source.js';
-import { malformed, ReplicationError, SESSION_CODES, type SessionCode } from '../errors.js';
+import { malformed, messageOf, ReplicationError, SESSION_CODES, type SessionCode } from '../errors.js';
 import { NO_WORLD, type Raw } from '../schema/values/type.js';
 
 /** Goes up whenever the same definitions would be sent differently. */
@@ -55,12 +55,11 @@ export function helloPacket(protocol: ProtocolDef, { token, join }: Hello): Uint
 /** @returns Undefined if the client was built from other definitions. */
 export function readHello(input: BitSource, protocol: ProtocolDef): Hello | undefined {
   const version = input.get(8);
-  const hash = input.getLong(53);
   if (version !== WIRE_VERSION) {
     const cause = `The client speaks wire version ${version} and the server ${WIRE_VERSION}`;
     throw new ReplicationError('JIP_ERROR', `${cause}. Use the same release of Replicore on both.`);
   }
-  if (hash !== protocol.manifest.hash) return undefined;
+  if (input.getLong(53) !== protocol.manifest.hash) return undefined;
   const token = input.flag() ? input.getText() : undefined;
   const join = protocol.join.read(input, { ...NO_WORLD, catalogs: protocol.catalogs });
   input.finish();
@@ -79,6 +78,7 @@ export function mismatchPacket({ parts }: Manifest): Uint8Array {
 
 export function readMismatch(input: BitSource, own: Manifest): ReplicationError {
   const parts = Array.from({ length: input.getCount() }, () => [input.getText(), input.getLong(53)] as const);
+  input.finish();
   const cause = `This client was built from other definitions than the server: ${own.differences(new Manifest(new Map(parts)))}`;
   return new ReplicationError('JIP_ERROR', `${cause}. Build both from the same code, or reload the page.`);
 }
@@ -96,12 +96,17 @@ export function closePacket({ code, message }: ReplicationError): Uint8Array {
 export function readClose(input: BitSource): ReplicationError {
   const code = SESSION_CODES[input.get(8)] as SessionCode | undefined;
   if (!code) throw malformed('it closes with an unknown code');
-  return new ReplicationError(code, input.getText().slice(0, REASON_LENGTH));
+  const reason = input.getText().slice(0, REASON_LENGTH);
+  input.finish();
+  return new ReplicationError(code, reason);
+}
+
+export function isSessionError(error: unknown): error is ReplicationError {
+  return error instanceof ReplicationError && (SESSION_CODES as readonly string[]).includes(error.code);
 }
 
 /** Any fault in reading a packet, as the error that ends the session. */
 export function asSessionError(error: unknown): ReplicationError {
-  if (error instanceof ReplicationError && (SESSION_CODES as readonly string[]).includes(error.code)) return error;
-  const reason = error instanceof Error ? error.message : String(error);
-  return new ReplicationError('SYSTEM_FAILURE', `A packet could not be applied: ${reason}`, { cause: error });
+  if (isSessionError(error)) return error;
+  return new ReplicationError('SYSTEM_FAILURE', `A packet could not be applied: ${messageOf(error)}`, { cause: error });
 }
