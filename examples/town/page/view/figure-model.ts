@@ -7,7 +7,7 @@ import { DARK_WOOD, DYES, GOLD, LINEN } from './palette.js';
 export type FigureKind = 'villager' | 'player';
 
 /** Which of a figure's own colours a part takes. The shader holds the same numbers. */
-const TINT = { none: 0, coat: 1, skin: 2, hair: 3, hat: 4 } as const;
+const TINT = { none: 0, coat: 1, skin: 2, hair: 3, hat: 4, ring: 5 } as const;
 const WHITE = 0xffffff;
 const SKINS = [0xffd9b8, 0xf2bf94, 0xd39a68, 0x9c6740, 0x744a2e];
 const HAIRS = [0x3a2a20, 0x6e4322, 0xd9a441, 0xb5522b, 0xdedad2, 0x25222a];
@@ -56,6 +56,8 @@ export function figureGeometry(kind: FigureKind): BufferGeometry {
       b.drum(GOLD, [0, 1.59, 0], 0.32, 0.27, 0.1);
       b.drum(LINEN, [0, 1.02, 0], 0.33, 0.28, 0.1, 6);
       b.box(DARK_WOOD, [0, 0.55, -0.36], [0.42, 0.45, 0.22]);
+    });
+    part(TINT.ring, () => {
       const inner = ring([0, 0, 0], 0.62, 16);
       const outer = ring([0, 0, 0], 0.74, 16);
       outer.forEach((corner, i) => b.decal(WHITE, 0.9, corner, outer[(i + 1) % 16], inner[(i + 1) % 16], inner[i]));
@@ -81,6 +83,7 @@ export const FIGURE_SHADER = /* glsl */ `
     p.z += (rig.z - p.y) * rig.y * motion.z * 0.7;
     if (p.y > 0.0) p.y += abs(motion.z) * 0.07;
     if (rig.x == 4.0) p *= build.y;
+    if (rig.x == 5.0 && place.y > 0.0) p *= 0.0; // A rider's ring would stick out of the cart.
     vec3 tint = rig.x == 1.0 ? coat : rig.x == 2.0 ? skin : rig.x == 3.0 ? hair : vec3(1.0);
     emit(place + turn(p * build.x * motion.w), turn(normal), vec4(paint.rgb * tint, paint.a));
   }`;
