@@ -3,6 +3,7 @@ import type { Layouts } from '../wire/layout.js';
 import type { EntityImpl } from '../world/entity.js';
 import { audiencesOf } from '../world/node.js';
 import { readGround } from '../world/transforms.js';
+import { eachNode } from '../world/tree.js';
 import { Container, ServerFeed, type Solo, WORLD } from './feed.js';
 import { cellKey, staysIn } from './grid.js';
 import type { Rules } from './rules.js';
@@ -83,11 +84,11 @@ export class Containers {
       this.unlist(feed);
       this.list(feed, container);
     }
-    if (!sameNames(feed.audiences, audiences)) this.rules.everyViewIsStale = true;
+    const isRuled = rules.length + feed.solo!.rules.length > 0;
+    if (isRuled || !sameNames(feed.audiences, audiences)) this.announce(feed);
     feed.audiences = audiences;
     feed.solo!.rules = rules;
     feed.solo!.verdicts = new WeakMap();
-    if (rules.length > 0) this.announce(feed);
     return feed;
   }
 
@@ -98,9 +99,11 @@ export class Containers {
     return feed;
   }
 
+  /** Who may hold a solo has changed. A `pull` can reach it from any container. */
   private announce(feed: ServerFeed): void {
     this.changed.add(feed.container);
     for (const view of feed.holders) view.stale = true;
+    eachNode(feed.solo!.root, (node) => void (this.rules.everyViewIsStale ||= this.rules.isMarked(node)));
   }
 
   private seat(feed: ServerFeed, place: number): void {

@@ -21,6 +21,16 @@ export interface PlacementWatcher {
   endedUnsent(root: EntityImpl, feed: ServerFeed): void;
 }
 
+/** The order in which tables were first written depends on hidden entities, and must not reach the order of events. */
+function sortTables({ items, size }: Bag<Table>): void {
+  for (let i = 1; i < size; i++) {
+    const table = items[i];
+    let at = i;
+    for (; at > 0 && items[at - 1].index > table.index; at--) items[at] = items[at - 1];
+    items[at] = table;
+  }
+}
+
 export class Placer {
   /** The feeds that have events in this tick. */
   readonly eventful: ServerFeed[] = [];
@@ -46,6 +56,7 @@ export class Placer {
   run(): void {
     const { touched } = this.layouts.core;
     if (this.hasIndependents) this.updateIndependents();
+    sortTables(touched);
     for (let i = 0; i < touched.size; i++) this.scan(touched.items[i]);
     touched.clear();
     const { items, size } = this.special;
@@ -55,8 +66,9 @@ export class Placer {
 
   /** Visits the queued entities, without those that the visits add. */
   eachQueued(isWanted: (table: Table) => boolean, visit: (entity: EntityImpl, flags: number) => void): void {
-    const { items, size } = this.layouts.core.touched;
-    for (const table of items.slice(0, size).filter(isWanted)) {
+    const { touched } = this.layouts.core;
+    sortTables(touched);
+    for (const table of touched.items.slice(0, touched.size).filter(isWanted)) {
       const { queue } = table;
       for (let i = 0, end = queue.size; i < end; i++)
         visit(table.entities[queue.items[i]]!, table.flags[queue.items[i]]);
@@ -162,6 +174,7 @@ export class Placer {
     // What was written after a release is private, and links are of no use to what is leaving.
     table.flags[row] &= isReleased ? ~(LINKED | MOVED) : ~LINKED;
     if (!feed) return;
+    if (isRoot && feed.solo) this.reviewRest(entity);
     const events = feed.eventsFor(this.eventful);
     const hasNews = !isReleased && (table.flags[row] & (MOVED | CHANGED)) !== 0;
     if (slots[row] === RESTING) {
@@ -173,6 +186,14 @@ export class Placer {
     }
     if (isReleased) feeds[row] = undefined;
     this.watcher.moved(entity, feed, undefined);
+  }
+
+  /** Whatever showed, hid or pulled a node that has ended did so to the rest of its hierarchy too. */
+  private reviewRest(ended: EntityImpl): void {
+    const parent = nodeParentOf(ended);
+    if (!parent) return;
+    if (this.rules.isMarked(ended)) this.rules.everyViewIsStale = true;
+    if (parent.alive && parent.isRoot) this.place(parent);
   }
 
   private addEvents(entity: EntityImpl): void {
