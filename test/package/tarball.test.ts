@@ -1,0 +1,77 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { build, type Rollup } from 'vite';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { until } from '../hosts/loopback.js';
+import { compile, install, launch } from './project.js';
+
+const project = realpathSync(mkdtempSync(join(tmpdir(), 'replicore-user-')));
+let files: string[];
+let complaints: string;
+
+beforeAll(async () => {
+  files = await install(project);
+  complaints = await compile(project);
+}, 180_000);
+afterAll(() => rmSync(project, { recursive: true, force: true }));
+
+async function startServer() {
+  const server = launch(project, 'server.js', '0');
+  await until(() => server.output.stdout.endsWith('\n') || server.child.exitCode !== null);
+  expect(server.output.stderr).toBe('');
+  return { ...server, port: server.output.stdout.trim() };
+}
+
+test('the tarball holds the build and the manual, and nothing else', () => {
+  expect(files).toEqual(expect.arrayContaining(['dist/index.js', 'dist/index.d.ts', 'README.md', 'LICENSE']));
+  expect(files.filter((path) => !/^(dist\/|docs\/|README.md|LICENSE|package.json)/.test(path))).toEqual([]);
+});
+
+test("a game compiles strictly against it, the library's own declarations included", () => {
+  expect(complaints).toBe('');
+});
+
+test('a client opens a door by RPC, and each process exits by itself once it has closed', async () => {
+  const server = await startServer();
+  const leaver = await launch(project, 'client.js', server.port).ended;
+  expect(leaver).toEqual({ code: 0, stdout: 'player true\nopen false\nDISCONNECTION\n', stderr: '' });
+  const stayer = launch(project, 'client.js', server.port, 'stay');
+  await until(() => stayer.output.stdout.includes('open true'));
+  server.child.stdin.end();
+  expect(await server.ended).toMatchObject({ code: 0, stderr: '' });
+  expect(await stayer.ended).toEqual({ code: 0, stdout: expect.stringMatching(/SHUTDOWN\n$/), stderr: '' });
+});
+
+test('a second server on the same port prints one line', async () => {
+  const { port } = await startServer();
+  const stderr = `Port ${port} on 127.0.0.1 is in use. Stop the program that has it, or choose another port.\n`;
+  expect(await launch(project, 'server.js', port).ended).toEqual({ code: 1, stdout: '', stderr });
+});
+
+test('a program that handles uncaught errors itself still gets that one', async () => {
+  const { port } = await startServer();
+  const handler = `data:text/javascript,process.on('uncaughtException', (error) => console.log(error.code))`;
+  const second = await launch(project, '--import', handler, 'server.js', port).ended;
+  expect(second).toMatchObject({ stdout: 'LISTEN_FAILED\n', stderr: '' });
+});
+
+test('TestNet runs from it', async () => {
+  expect(await launch(project, 'check.js').ended).toEqual({ code: 0, stdout: 'true\n', stderr: '' });
+});
+
+test('a page bundles with no Node module and none of the server', async () => {
+  const { output } = (await build({
+    root: project,
+    configFile: false,
+    logLevel: 'silent',
+    build: { write: false, rollupOptions: { input: join(project, 'page.ts') } },
+  })) as Rollup.RollupOutput;
+  const [{ code, modules, imports }] = output;
+  const bundled = Object.keys(modules).filter((id) => modules[id].renderedLength > 0);
+  expect(bundled.filter((id) => id.endsWith('replicore/dist/browser/connect.js'))).toHaveLength(1);
+  const foreign = Object.keys(modules).filter((id) => /node:|browser-external|\/ws\/|\/dist\/node\//.test(id));
+  expect([...foreign, ...imports, ...bundled.filter((id) => id.includes('/dist/server/'))]).toEqual([]);
+  console.log(`A page's bundle: ${Buffer.byteLength(code)} bytes, ${gzipSync(code).length} gzipped`);
+});
