@@ -49,6 +49,14 @@ export function nodeOptionsOf(prototypes: readonly PrototypeDef[]): NodeOptions 
   return prototypes.find(({ component }) => component === REPLICATED)?.data as NodeOptions | undefined;
 }
 
+/** What is wrong with the names in a node's options, if anything. */
+export function faultIn(options: NodeOptions | undefined): string | undefined {
+  if (options?.container === '' || options?.audiences.includes(''))
+    return 'has an empty container or audience. Name it';
+  if (!options?.container?.startsWith('cell:')) return undefined;
+  return `names the container ${options.container}, but a node's cell follows from its position. Remove that option`;
+}
+
 /** Whether a component of a node is one of its items. An optional one always is, since its presence is sent. */
 export function isItem({ component, isOptional }: PrototypeDef): boolean {
   return component.replicated || (isOptional && !component.neverReplicated);
@@ -101,7 +109,10 @@ export class Entry implements Blueprint {
     this.onWire = this.addressable || items.length > 0;
     if (this.onWire) root?.members.push(this);
     this.transform = this.findTransform();
-    for (const component of this.itemComponents) for (const field of component.fields) this.addGuard(field);
+    // Guards are numbered on the wire, which must not depend on the order of listing.
+    for (const { component } of this.prototypes) {
+      if (this.itemComponents.includes(component)) for (const field of component.fields) this.addGuard(field);
+    }
     this.children = [...shape.children].map(([childName, child]) => new Entry(childName, child, this, all));
     this.pinned = !this.options && (this.onWire || this.children.some((child) => child.pinned));
   }
@@ -118,6 +129,8 @@ export class Entry implements Blueprint {
     const { parent } = this;
     if (this.depth > MAX_DEPTH) this.fail(`nests entities deeper than ${MAX_DEPTH} levels. Flatten it`);
     if (this.offset >= MAX_PREFAB_ENTITIES) this.fail(`has more than ${MAX_PREFAB_ENTITIES} entities. Use a map`);
+    const fault = faultIn(this.options);
+    if (fault) this.fail(fault);
     if (!this.options || !parent) return;
     if (!top.options) {
       const fix = 'Move it to the root, or add one there as well (needed if the inner entity is to change parent)';

@@ -1,9 +1,9 @@
 /** A hash of each definition by name. Peers compare the hash of it all, and the parts only to say what differs. */
 import { BitSink } from '../bits/sink.js';
 import { hashText } from '../math/hash.js';
-import type { PrototypeDef } from '../schema/component.js';
+import { PrototypeDef } from '../schema/component.js';
 import { NO_WORLD, type Raw, type ValueType } from '../schema/values/type.js';
-import type { Blueprint } from './entry.js';
+import { type Blueprint, isItem } from './entry.js';
 import type { ProtocolDef } from './protocol.js';
 
 /** How many differences an error lists. */
@@ -72,13 +72,19 @@ class Describer {
   constructor(private readonly protocol: ProtocolDef) {}
 
   value(type: ValueType, raw: Raw): string {
-    // Assets count by name, so that one more prefab does not make everything that names another one differ.
-    const names: string[] = [];
-    type.assets(raw, (asset) => names.push((asset as { name: string }).name));
-    if (names.length > 0) return JSON.stringify(type.copy(raw, NO_WORLD));
+    // Assets count by what they are, so that one more prefab does not make everything that names another one differ.
+    const items: object[] = [];
+    type.assets(raw, (asset) => items.push(asset));
     this.sink.reset();
-    type.write(this.sink, raw, NO_WORLD);
-    return this.sink.toBytes().join();
+    if (items.length === 0) {
+      type.write(this.sink, raw, NO_WORLD);
+      return this.sink.toBytes().join();
+    }
+    const catalog = { items, indexOf: new Map(items.map((asset, index) => [asset, index])) };
+    type.write(this.sink, raw, { ...NO_WORLD, catalogs: { prefab: catalog, prototype: catalog } });
+    const bytes = this.sink.toBytes().join();
+    const named = items.map((asset) => (asset instanceof PrototypeDef ? this.prototype(asset) : asset));
+    return JSON.stringify([bytes, named]);
   }
 
   targets(type: ValueType): unknown[] {
@@ -92,7 +98,7 @@ class Describer {
         component.fields[i] ? this.protocol.typeOf(component.fields[i]) : type,
       );
       const texts = types.map((type, i) => this.value(type, values[i]));
-      this.prototypes.set(prototype, hashText(JSON.stringify([name, isOptional, texts])));
+      this.prototypes.set(prototype, hashText(JSON.stringify([name, isOptional, isItem(prototype), texts])));
     }
     return this.prototypes.get(prototype)!;
   };

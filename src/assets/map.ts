@@ -8,7 +8,7 @@ import type { AnyComponent, PrototypeDef, PrototypeValues } from '../schema/comp
 import { checkOptions, type Options } from '../schema/field.js';
 import type { AnyPrefab } from '../schema/handles.js';
 import { numbersOf } from '../schema/values/vector.js';
-import { type Blueprint, type Entry, type NodeOptions, nodeOptionsOf } from './entry.js';
+import { type Blueprint, type Entry, faultIn, type NodeOptions, nodeOptionsOf } from './entry.js';
 import { checkChildName, PrefabDef } from './prefab.js';
 
 export interface GameMap {
@@ -74,6 +74,8 @@ export class Placement implements Blueprint {
     this.prototypes = definition.with === undefined ? entry.prototypes : override(entry, definition.with, place);
     this.switchedOn = Object.keys(definition.with ?? {});
     this.options = nodeOptionsOf(this.prototypes);
+    const fault = faultIn(this.options);
+    if (fault) throw badDefinition(`${place}, ${fault}.`);
     this.loadtime = (parent?.loadtime ?? true) && this.options?.stateOverride !== 'runtime';
     this.pose = this.findPose();
     this.children = this.placeChildren(definition.children ?? {}, place, all);
@@ -93,13 +95,14 @@ export class Placement implements Blueprint {
       throw badDefinition(`${place}, has ${show(children)} for children. Write { name: entry }.`);
     const own = this.entry.children.map((entry) => {
       const given = Object.hasOwn(children, entry.name) ? children[entry.name] : {};
-      checkOptions(given, KEYS, `${place}/${entry.name},`);
+      checkPlacement(given, `${place}/${entry.name},`);
       if ((given as Options).prefab !== undefined) {
         throw badDefinition(`${place}, already has a child ${entry.name} from its prefab. Rename the placed one.`);
       }
       return new Placement(this.map, entry, entry.name, given as Options, this, all);
     });
-    const added = Object.entries(children).filter(([name]) => !own.some((child) => child.name === name));
+    const taken = new Set(own.map(({ name }) => name));
+    const added = Object.entries(children).filter(([name]) => !taken.has(name));
     return [...own, ...added.map(([name, given]) => placePrefab(this.map, name, given, this, all))];
   }
 }
@@ -122,6 +125,11 @@ function override(entry: Entry, values: unknown, place: string): PrototypeDef[] 
   return prototypes;
 }
 
+function checkPlacement(given: unknown, place: string): void {
+  if (given instanceof PrefabDef) throw badDefinition(`${place} has a bare prefab. Write { prefab: ${given.name} }.`);
+  checkOptions(given, KEYS, place);
+}
+
 function placePrefab(
   map: MapDef,
   name: string,
@@ -131,8 +139,12 @@ function placePrefab(
 ): Placement {
   checkChildName(name, `The map ${map.name}: an entity`);
   const place = `The map ${map.name}, at ${parent ? `${parent.path}/` : ''}${name},`;
-  checkOptions(given, KEYS, place);
+  checkPlacement(given, place);
   const { prefab } = given as Options;
+  if (prefab === undefined && parent?.entry.children.length) {
+    const known = parent.entry.children.map((child) => child.name).join(', ');
+    throw badDefinition(`${place} has no prefab. Give it one, or name a child that is there: ${known}.`);
+  }
   if (!(prefab instanceof PrefabDef)) throw badDefinition(`${place} has ${show(prefab)} for its prefab. Give it one.`);
   return new Placement(map, prefab.entries[0], name, given as Options, parent, all);
 }

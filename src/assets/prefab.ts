@@ -82,6 +82,10 @@ function shapeOf(definition: Options, place: string, depth: number): Shape {
   for (const [name, child] of Object.entries(children)) {
     const at = `${place}/${name}`;
     checkChildName(name, `${place}: a child`);
+    if (child === undefined) throw badDefinition(`${at} is undefined. Check its import, and define it first.`);
+    if (child instanceof ComponentDef || child instanceof PrototypeDef) {
+      throw badDefinition(`${at} is a component, not an entity. Write { components: [${child.name}] }.`);
+    }
     if (!(child instanceof PrefabDef)) checkOptions(child, ENTITY_KEYS, at);
     shapes.set(name, child instanceof PrefabDef ? child.shape : shapeOf(child as Options, at, depth + 1));
   }

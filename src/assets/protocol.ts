@@ -149,7 +149,7 @@ function singletonPrefab(prototype: PrototypeDef): PrefabDef {
     throw badDefinition(`${prototype.name} cannot be a singleton as it is given. Use a plain component of your own.`);
   }
   const components = [Replicated.with({ always: true }), prototype];
-  return new PrefabDef(`${prototype.name.slice(0, 180)} (singleton)`, { components });
+  return new PrefabDef(`${prototype.name.slice(0, 180)} (singleton)`, { components, onOwnerLeave: 'keep' });
 }
 
 /** Finds every prefab and prototype that the listed ones lead to. */
