@@ -17,7 +17,7 @@ function isKept({ entry }: EntityImpl): boolean {
 function rescue(entity: EntityImpl, leaver: Peer): void {
   for (const child of [...childrenOf(entity)]) {
     const owner = child.extra?.owner;
-    if (!child.alive) continue;
+    if (!child.alive || child.extra?.parent !== entity) continue;
     if (owner && (owner !== leaver || isKept(child))) setParent(child, undefined, true);
     else rescue(child, leaver);
   }
@@ -28,7 +28,8 @@ export function dismiss(core: Core, leaver: Peer): void {
   for (const root of owned()) {
     if (!root.alive || root.extra?.owner !== leaver || isKept(root)) continue;
     rescue(root, leaver);
-    destroy([root]);
+    // Detaching ran callbacks, which may have found it a new owner.
+    if (root.extra.owner === leaver) destroy([root]);
   }
   for (const root of owned()) if (root.alive && root.extra?.owner === leaver) give(root, undefined);
 }

@@ -5,6 +5,9 @@ import type { Core } from '../world/core.js';
 
 interface Timer {
   dueMs: number;
+  /** Each moment is counted from the start: adding up periods would drift. */
+  readonly startMs: number;
+  runs: number;
   /** Orders timers that are due at the same moment. */
   readonly serial: number;
   readonly everyMs: number | undefined;
@@ -12,7 +15,7 @@ interface Timer {
 }
 
 /** A tick's length is rarely a whole number, and 30 of them must still make a second. */
-const ROUNDING_MS = 1e-6;
+const ROUNDING_MS = 1e-3;
 
 function isBefore(a: Timer, b: Timer): boolean {
   return a.dueMs < b.dueMs || (a.dueMs === b.dueMs && a.serial < b.serial);
@@ -31,8 +34,10 @@ export class Timers {
     checkNumber(ms, repeats ? 1 : 0, Number.MAX_SAFE_INTEGER, `${place}: the time in milliseconds`);
     checkFunction(callback, place);
     // Never in the tick that sets it, so a timer that sets itself cannot hold the tick up.
-    const dueMs = this.core.nowMs + Math.max(ms, 2 * ROUNDING_MS);
-    const timer: Timer = { dueMs, serial: this.serial++, everyMs: repeats ? ms : undefined, callback };
+    const startMs = this.core.nowMs;
+    const dueMs = startMs + Math.max(ms, 2 * ROUNDING_MS);
+    const everyMs = repeats ? ms : undefined;
+    const timer: Timer = { dueMs, startMs, runs: 0, serial: this.serial++, everyMs, callback };
     this.push(timer);
     return () => {
       if (!timer.callback) return;
@@ -51,7 +56,7 @@ export class Timers {
       if (!callback) continue;
       if (everyMs === undefined) timer.callback = undefined;
       else {
-        timer.dueMs += everyMs;
+        timer.dueMs = timer.startMs + (++timer.runs + 1) * everyMs;
         this.push(timer);
       }
       this.core.reporter.run(everyMs === undefined ? 'server.after' : 'server.every', callback);

@@ -3,7 +3,8 @@ import type { Entry } from '../assets/entry.js';
 import type { MapLayout } from '../assets/layout.js';
 import type { Placement } from '../assets/map.js';
 import type { ProtocolDef } from '../assets/protocol.js';
-import { ReplicationError } from '../errors.js';
+import { isRecord } from '../checks.js';
+import { badArgument, ReplicationError, show } from '../errors.js';
 import type { CallDef } from '../schema/calls.js';
 import type { ComponentDef } from '../schema/component.js';
 import type { Peer } from '../schema/handles.js';
@@ -37,7 +38,10 @@ const NO_HOST: Host = {
     throw new ReplicationError('CALL_DROPPED', `${rpc.label} has nowhere to go: this world stands alone. ${fix}.`);
   },
   containerOf: () => null,
-  checkOwner() {},
+  checkOwner(owner, place) {
+    if (isRecord(owner) && typeof owner.id === 'number') return;
+    throw badArgument(`${place} needs a peer or null for the owner, but got ${show(owner)}.`);
+  },
 };
 
 export class Core implements Scope {
@@ -53,6 +57,9 @@ export class Core implements Scope {
   locked = false;
   /** Set while a client reads a frame. References do not find what it brings until it is all there. */
   decoding = false;
+  /** Count the entities and components that have come and gone, so that a query knows when to look again. */
+  gains = 0;
+  losses = 0;
   readonly reporter = new Reporter();
   readonly signals = new Signals(this.reporter);
   readonly index = new IdIndex();

@@ -38,6 +38,7 @@ export function insert(
   const { table, blueprint, entry } = entity;
   made.push(entity);
   table.version++;
+  table.core.gains++;
   if (entry.onWire || entity.extra?.placement) table.core.index.add(entity);
   if (entry.options) table.touch(entity.row, LINKED);
   if (parent) link(entity, parent);

@@ -1,7 +1,7 @@
 /** The end of an entity: its callbacks run while everything that goes with it can still be read. */
 import type { EntityImpl } from './entity.js';
 import type { Site } from './extra.js';
-import { ALIVE, ANNOUNCED, DEAD, DYING, GONE } from './flags.js';
+import { ADDED, ALIVE, ANNOUNCED, DEAD, DYING, GONE } from './flags.js';
 import { forgetOwner } from './node.js';
 import { checkFree, childrenOf, unlist } from './tree.js';
 
@@ -12,11 +12,12 @@ export function despawn(entity: EntityImpl): void {
 
 /** Runs a component's `onRemove` and clean-ups, if its `onAdd` was signalled. */
 export function announceRemoval(entity: EntityImpl, { store, row }: Site): void {
-  if (store.present[row] !== ANNOUNCED) return;
   const { signals } = store.table.core;
-  store.present[row]--;
-  signals.tell(signals.remove, entity, store.component);
-  signals.end(entity, store.component);
+  if (store.present[row] === ADDED) signals.finishRemoval(entity, store.component);
+  else if (store.present[row] === ANNOUNCED) {
+    store.present[row] = ADDED;
+    signals.tellRemoved(entity, store.component);
+  }
 }
 
 function collect(entity: EntityImpl, dying: EntityImpl[], announced: boolean[]): void {
@@ -24,6 +25,7 @@ function collect(entity: EntityImpl, dying: EntityImpl[], announced: boolean[]):
   const wasAnnounced = entity.life === ALIVE;
   entity.life = DYING;
   entity.table.version++;
+  entity.table.core.losses++;
   entity.extra?.loose?.forEach(({ store }) => store.table.version++);
   for (const child of childrenOf(entity)) collect(child, dying, announced);
   dying.push(entity);

@@ -15,7 +15,7 @@ import { Listeners } from './listeners.js';
 import { NodeImpl } from './node.js';
 import type { Table } from './table.js';
 import { worldTransformOf } from './transforms.js';
-import { nodeRootOf, setParent } from './tree.js';
+import { childrenOf, frozenChildrenOf, nodeRootOf, setParent } from './tree.js';
 
 export class EntityImpl {
   life = BUILDING;
@@ -106,7 +106,7 @@ export class EntityImpl {
 
   get children(): readonly EntityImpl[] {
     this.checkLive();
-    return this.extra?.children?.slice() ?? [];
+    return frozenChildrenOf(this);
   }
 
   get worldTransform(): unknown {
@@ -192,18 +192,18 @@ export class EntityImpl {
     this.checkLive();
     if (typeof path !== 'string') throw badArgument(`entity.child needs a path such as 'a/b', but got ${show(path)}.`);
     const step = (at: EntityImpl | undefined, name: string): EntityImpl | undefined =>
-      at?.extra?.children?.find((child) => child.name === name);
+      at && childrenOf(at).find((child) => child.name === name);
     return path.split('/').reduce(step, this);
   }
 
   setParent(parent: unknown, options: { keepWorld?: boolean } = {}): void {
     this.checkLive();
     checkKeys(options, ['keepWorld'], 'entity.setParent', 'BAD_ARGUMENT');
-    setParent(
-      this,
-      parent === null ? undefined : entityIn(this.table.core, parent, 'entity.setParent'),
-      options.keepWorld,
-    );
+    const { keepWorld = false } = options;
+    if (typeof keepWorld !== 'boolean') {
+      throw badArgument(`entity.setParent needs true or false for keepWorld, but got ${show(keepWorld)}.`);
+    }
+    setParent(this, parent === null ? undefined : entityIn(this.table.core, parent, 'entity.setParent'), keepWorld);
   }
 
   despawn(): void {

@@ -16,7 +16,14 @@ export interface Site {
 export class Extra {
   /** A despawned entity keeps it, for the last things that are sent about it. */
   parent: EntityImpl | undefined = undefined;
+  /** Whether it counts among its parent's children. */
+  listed = false;
+  /** Read it through `childrenOf`: until that tidies it, it may be out of order and hold children that have left. */
   children: EntityImpl[] | undefined = undefined;
+  /** How many changes have made `children` untidy. */
+  untidy = 0;
+  /** The copy that `entity.children` gives out, until they change. */
+  frozenChildren: readonly EntityImpl[] | undefined = undefined;
   /** Nodes below it that stream on their own, and so must be told when it moves. */
   independentBelow = 0;
   placement: Placement | undefined = undefined;

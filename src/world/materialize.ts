@@ -21,22 +21,26 @@ export function runHook(entity: EntityImpl, store: Store, row: number, prototype
 export function setPresent(store: Store, row: number): void {
   store.present[row] = ADDED;
   store.table.version++;
+  store.table.core.gains++;
 }
 
 export function announceComponent(entity: EntityImpl, store: Store, row: number): void {
   if (!entity.alive || store.present[row] !== ADDED) return;
-  const { signals } = store.table.core;
   store.present[row] = ANNOUNCED;
-  signals.tell(signals.add, entity, store.component);
+  store.table.core.signals.tellAdded(entity, store.component);
+}
+
+function isNamed({ component: { name } }: Store, values: Readonly<Record<string, unknown>> | undefined): boolean {
+  return values !== undefined && Object.hasOwn(values, name) && values[name] !== undefined;
 }
 
 /** The authority's way: each component is made, added and signalled before the next. */
-export function materialize(entity: EntityImpl, switchedOn?: object): void {
+export function materialize(entity: EntityImpl, switchedOn?: Readonly<Record<string, unknown>>): void {
   const { table, row, blueprint } = entity;
   for (let i = 0; i < table.stores.length && entity.alive; i++) {
     const store = table.stores[i];
     if (store.present[row] >= ADDED) continue;
-    if (!startsOn(entity, store) && !(switchedOn && Object.hasOwn(switchedOn, store.component.name))) continue;
+    if (!startsOn(entity, store) && !isNamed(store, switchedOn)) continue;
     runHook(entity, store, row, blueprint.prototypes[i]);
     if (!entity.alive) return;
     store.toggle?.fill(row, true);

@@ -30,7 +30,7 @@ export function give(root: EntityImpl, owner: Peer | undefined): void {
   const changed: [EntityImpl, Peer | undefined][] = [];
   eachNode(root, (node) => {
     const previous = node.extra?.owner;
-    if (previous && previous !== from) return false;
+    if (previous && previous !== from && previous !== owner) return false;
     if (previous !== owner) changed.push([node, previous]);
     return true;
   });

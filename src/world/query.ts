@@ -10,26 +10,63 @@ function matches(entity: EntityImpl, components: readonly ComponentDef[]): boole
   return true;
 }
 
+/** What a result needs to tell whether one of its entities has stopped matching. */
+class Filter {
+  /** The world's count of losses when every entity was last known to match. */
+  losses: number;
+
+  constructor(
+    private readonly core: Core,
+    private readonly components: readonly ComponentDef[],
+  ) {
+    this.losses = core.losses;
+  }
+
+  passes(entity: EntityImpl): boolean {
+    return this.core.losses === this.losses || matches(entity, this.components);
+  }
+}
+
+/** A generator would be several times slower, and games walk queries every tick. */
+class Walk {
+  private index = 0;
+
+  constructor(
+    private readonly entities: readonly EntityImpl[],
+    private readonly filter: Filter,
+  ) {}
+
+  next(): IteratorResult<EntityImpl, undefined> {
+    const { entities, filter } = this;
+    while (this.index < entities.length && !filter.passes(entities[this.index])) this.index++;
+    const done = this.index === entities.length;
+    return { value: done ? undefined : entities[this.index++], done } as IteratorResult<EntityImpl, undefined>;
+  }
+}
+
+// Makes it iterable, with the helpers that the platform gives an array's iterator.
+Object.setPrototypeOf(Walk.prototype, Object.getPrototypeOf(Object.getPrototypeOf([].values())) as object);
+
 class Matches extends Array<EntityImpl> {
-  #components: readonly ComponentDef[] = [];
+  #filter!: Filter;
 
   static override get [Symbol.species](): ArrayConstructor {
     return Array;
   }
 
-  static for(components: readonly ComponentDef[]): Matches {
+  static for(filter: Filter): Matches {
     const result = new Matches();
-    result.#components = components;
+    result.#filter = filter;
     return result;
   }
 
   /** Leaves out what was despawned, or lost a component, since the walk began. */
-  override *[Symbol.iterator](): ArrayIterator<EntityImpl> {
-    for (let i = 0; i < this.length; i++) if (matches(this[i], this.#components)) yield this[i];
+  override [Symbol.iterator](): ArrayIterator<EntityImpl> {
+    return new Walk(this, this.#filter) as unknown as ArrayIterator<EntityImpl>;
   }
 
-  override forEach(visit: (entity: EntityImpl, index: number, all: EntityImpl[]) => void): void {
-    for (let i = 0; i < this.length; i++) if (matches(this[i], this.#components)) visit(this[i], i, this);
+  override forEach(visit: (entity: EntityImpl, index: number, all: EntityImpl[]) => void, self?: unknown): void {
+    for (let i = 0; i < this.length; i++) if (this.#filter.passes(this[i])) visit.call(self, this[i], i, this);
   }
 }
 
@@ -45,6 +82,9 @@ export class Query {
   private tablesSeen = 0;
   private version = -1;
   private result: readonly EntityImpl[] = [];
+  private filter: Filter | undefined = undefined;
+  /** Until the world gains something, nothing before this source and row matches. */
+  private readonly start = { gains: -1, source: 0, row: 0 };
 
   constructor(
     private readonly core: Core,
@@ -66,29 +106,38 @@ export class Query {
     }
   }
 
-  /** Visits the matches until `visit` returns true. */
-  private scan(visit: (entity: EntityImpl) => boolean): EntityImpl | undefined {
-    for (const { entities, size } of this.sources) {
-      for (let row = 0; row < size; row++) {
-        const entity = entities[row];
-        if (entity && matches(entity, this.components) && visit(entity)) return entity;
+  /** Goes on where it last stopped, so that despawning the first until none is left takes linear time. */
+  first(): EntityImpl | undefined {
+    this.findTables();
+    const { start, sources, core } = this;
+    if (start.gains !== core.gains) start.source = start.row = 0;
+    start.gains = core.gains;
+    for (; start.source < sources.length; start.source++, start.row = 0) {
+      const { entities, size } = sources[start.source];
+      for (; start.row < size; start.row++) {
+        const entity = entities[start.row];
+        if (entity && matches(entity, this.components)) return entity;
       }
     }
     return undefined;
   }
 
-  first(): EntityImpl | undefined {
-    this.findTables();
-    return this.scan(() => true);
-  }
-
   all(): readonly EntityImpl[] {
     this.findTables();
+    const { core, components } = this;
     let version = 0;
     for (const table of this.watched) version += table.version;
-    if (version === this.version) return this.result;
-    const result = Matches.for(this.components);
-    this.scan((entity) => result.push(entity) < 0);
+    if (version === this.version) {
+      this.filter!.losses = core.losses;
+      return this.result;
+    }
+    const result = Matches.for((this.filter = new Filter(core, components)));
+    for (const { entities, size } of this.sources) {
+      for (let row = 0; row < size; row++) {
+        const entity = entities[row];
+        if (entity && matches(entity, components)) result.push(entity);
+      }
+    }
     this.version = version;
     return (this.result = Object.freeze(result));
   }

@@ -11,6 +11,19 @@ export function concerns(subject: unknown, entity: EntityImpl): boolean {
   return subject === undefined || subject === entity.entry.prefab || entity.holds(subject as ComponentDef);
 }
 
+/** A removal whose listeners are running. */
+interface Removal {
+  readonly entity: EntityImpl;
+  readonly component: ComponentDef;
+  readonly listeners: Listeners<[EntityImpl]>['all'];
+  next: number;
+}
+
+/** Whether the entity still has this very value: one that was removed and added again has another accessor. */
+export function stillHas(entity: EntityImpl, component: ComponentDef, accessor: unknown): boolean {
+  return entity.alive && entity.get(component) === accessor;
+}
+
 export class Signals {
   readonly spawn: Listeners<[EntityImpl]>;
   readonly despawn: Listeners<[EntityImpl]>;
@@ -20,6 +33,7 @@ export class Signals {
   readonly parent: Listeners<[entity: EntityImpl, parent: EntityImpl | null, previous: EntityImpl | null]>;
   readonly owner: Listeners<[entity: EntityImpl, owner: Peer | null, previous: Peer | null]>;
   readonly change = new Map<FieldDef, ChangeListeners>();
+  private readonly removals: Removal[] = [];
 
   constructor(private readonly reporter: Reporter) {
     this.spawn = new Listeners('onSpawn', reporter);
@@ -31,34 +45,70 @@ export class Signals {
     this.owner = new Listeners('onOwnerChange', reporter);
   }
 
-  /** Tells the listeners whose subject takes in the entity or, if one is given, is that component. */
-  tell(listeners: Listeners<[EntityImpl]>, entity: EntityImpl, component?: ComponentDef): void {
+  /** Tells the listeners whose subject takes in the entity. */
+  tell(listeners: Listeners<[EntityImpl]>, entity: EntityImpl): void {
     const { all } = listeners;
-    const starts = listeners !== this.despawn && listeners !== this.remove;
-    for (let i = 0; i < all.length; i++) {
+    // An earlier listener may have despawned the entity.
+    for (let i = 0; i < all.length && (entity.alive || listeners === this.despawn); i++) {
       const { listener, subject, active } = all[i];
-      // An earlier listener may have despawned the entity, or removed the component.
-      if (starts && (!entity.alive || (component && !entity.holds(component)))) return;
-      if (!active || !(component ? subject === component : concerns(subject, entity))) continue;
-      if (listeners === this.spawn || listeners === this.add) this.begin(listeners.name, listener, entity, component);
+      if (!active || !concerns(subject, entity)) continue;
+      if (listeners === this.spawn) this.begin(listener, entity);
       else this.reporter.run(listeners.name, listener, entity);
     }
   }
 
-  /** Runs a listener that may return a clean-up, which is kept until the entity or the component goes. */
-  begin(name: string, listener: (entity: EntityImpl) => unknown, entity: EntityImpl, component?: ComponentDef): void {
-    const cleanUp = this.reporter.run(name, listener, entity) as (() => void) | undefined;
-    if (typeof cleanUp !== 'function') return;
-    if (!entity.alive || (component && !entity.holds(component))) this.reporter.run(name, cleanUp);
-    else (entity.extras().cleanUps ??= []).push({ component, cleanUp });
+  tellAdded(entity: EntityImpl, component: ComponentDef): void {
+    const { all } = this.add;
+    for (let i = 0; i < all.length; i++) {
+      const { listener, subject, active } = all[i];
+      if (active && subject === component && !this.begin(listener, entity, component)) return;
+    }
   }
 
-  /** Runs the clean-ups of a component, or without one those of the entity itself. */
-  end(entity: EntityImpl, component?: ComponentDef): void {
-    const { extra } = entity;
-    if (!extra?.cleanUps) return;
-    const due = extra.cleanUps.filter((kept) => kept.component === component);
-    extra.cleanUps = extra.cleanUps.filter((kept) => kept.component !== component);
-    for (const { cleanUp } of due) this.reporter.run(component ? 'onAdd' : 'onSpawn', cleanUp);
+  /**
+   * Runs a listener that may return a clean-up, which is kept until the entity or the component goes.
+   * @returns False if that went while the listener ran.
+   */
+  begin(listener: (entity: EntityImpl) => unknown, entity: EntityImpl, component?: ComponentDef): boolean {
+    const { name } = component ? this.add : this.spawn;
+    const accessor = component && entity.get(component);
+    const cleanUp = this.reporter.run(name, listener, entity) as (() => void) | undefined;
+    const remains = component ? stillHas(entity, component, accessor) : entity.alive;
+    if (typeof cleanUp !== 'function') return remains;
+    if (remains) (entity.extras().cleanUps ??= []).push({ component, cleanUp });
+    else this.reporter.run(name, cleanUp);
+    return remains;
+  }
+
+  /** Runs a component's `onRemove` listeners, and then its clean-ups. */
+  tellRemoved(entity: EntityImpl, component: ComponentDef): void {
+    if (this.remove.all.length === 0 && !entity.extra?.cleanUps) return;
+    this.removals.push({ entity, component, listeners: this.remove.all, next: 0 });
+    this.finishRemoval(entity, component);
+    this.removals.pop();
+  }
+
+  /** A callback of a removal may despawn the entity or remove the component again. The others must run first. */
+  finishRemoval(entity: EntityImpl, component: ComponentDef): void {
+    const removal = this.removals.findLast((other) => other.entity === entity && other.component === component);
+    if (!removal) return;
+    const { listeners } = removal;
+    while (removal.next < listeners.length) {
+      const { listener, subject, active } = listeners[removal.next++];
+      if (active && subject === component) this.reporter.run('onRemove', listener, entity);
+    }
+    // Once it is finished, any clean-ups belong to a component that was added since.
+    while (removal.next !== Infinity) if (!this.cleanOne(entity, component)) removal.next = Infinity;
+  }
+
+  /** Runs the clean-ups of the entity itself. */
+  end(entity: EntityImpl): void {
+    while (this.cleanOne(entity, undefined));
+  }
+
+  private cleanOne({ extra }: EntityImpl, component: ComponentDef | undefined): boolean {
+    const index = extra?.cleanUps?.findIndex((kept) => kept.component === component) ?? -1;
+    if (index >= 0) this.reporter.run(component ? 'onAdd' : 'onSpawn', extra!.cleanUps!.splice(index, 1)[0].cleanUp);
+    return index >= 0;
   }
 }

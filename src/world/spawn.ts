@@ -16,7 +16,7 @@ import { checkParent, eachNode } from './tree.js';
 interface Options {
   readonly owner?: Peer | null;
   readonly parent?: unknown;
-  readonly with?: object;
+  readonly with?: Readonly<Record<string, unknown>>;
 }
 
 const KEYS = ['owner', 'parent', 'with'];

@@ -6,20 +6,46 @@ import { notAuthority } from './failures.js';
 import { BUILDING, LINKED } from './flags.js';
 import { assignWorldPose, worldPoseOf } from './transforms.js';
 
-const NONE: readonly EntityImpl[] = [];
+const NONE: readonly EntityImpl[] = Object.freeze([]);
+
+/** Children are sorted by id, so that every peer lists them alike. A client's own come last. */
+function rankOf({ key }: EntityImpl): number {
+  return key > 0 ? key : Number.MAX_SAFE_INTEGER;
+}
+
+/** Children come and go in constant time, and their list is put right when it is read or has doubled. */
+function tidy(entity: EntityImpl): void {
+  const extra = entity.extra!;
+  const children = extra.children!.filter((child) => child.extra!.listed && child.extra!.parent === entity);
+  const isSorted = children.every((child, i) => i === 0 || rankOf(children[i - 1]) < rankOf(child));
+  // One that left and came back is there twice.
+  extra.children = isSorted ? children : [...new Set(children)].sort((a, b) => rankOf(a) - rankOf(b));
+  extra.untidy = 0;
+}
 
 export function childrenOf(entity: EntityImpl): readonly EntityImpl[] {
+  if (entity.extra?.untidy) tidy(entity);
   return entity.extra?.children ?? NONE;
+}
+
+export function frozenChildrenOf(entity: EntityImpl): readonly EntityImpl[] {
+  return entity.extra?.children ? (entity.extra.frozenChildren ??= Object.freeze(childrenOf(entity).slice())) : NONE;
+}
+
+/** Whether a child is where its prefab put it. One that carries no item, or was released, is free to move. */
+function isInPlace(child: EntityImpl, parent: EntityImpl): boolean {
+  return (
+    child.entry.parent === parent.entry && child.key - child.blueprint.offset === parent.key - parent.blueprint.offset
+  );
 }
 
 /** The entity that roots the node that this one belongs to. */
 export function nodeRootOf(entity: EntityImpl): EntityImpl | undefined {
   const { root } = entity.entry;
   let at: EntityImpl | undefined = entity;
-  // A child that carries no item is free to leave its node, and then its parent is no longer the one in the prefab.
   while (root && at && at.entry !== root) {
     const parent: EntityImpl | undefined = at.extra?.parent;
-    at = parent?.entry === at.entry.parent ? parent : undefined;
+    at = parent && isInPlace(at, parent) ? parent : undefined;
   }
   return root && at?.isRoot ? at : undefined;
 }
@@ -42,7 +68,7 @@ export function hierarchyRootOf(root: EntityImpl): EntityImpl {
 export function eachMember(root: EntityImpl, visit: (member: EntityImpl) => void): void {
   if (root.entry.onWire) visit(root);
   if (root.entry.members.length === 1) return;
-  for (const child of childrenOf(root)) if (child.entry.pinned) eachMember(child, visit);
+  for (const child of childrenOf(root)) if (child.entry.pinned && isInPlace(child, root)) eachMember(child, visit);
 }
 
 /** Visits a node's root and those of the nodes below it. Returning false leaves out what is below that one. */
@@ -61,17 +87,6 @@ function heightOf(entity: EntityImpl): number {
   return 1 + childrenOf(entity).reduce((height, child) => Math.max(height, heightOf(child)), 0);
 }
 
-/** Where a key stands among children, which are sorted so that every peer lists them alike. A client's own come last. */
-function placeAmong(children: readonly EntityImpl[], key: number): number {
-  let [low, high] = [0, children.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (children[middle].key > 0 && children[middle].key < key) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 function countIndependent(entity: EntityImpl, sign: number): void {
   const count = sign * (entity.extras().independentBelow + Number(entity.table.independent));
   for (let at = entity.extra!.parent; at && count !== 0; at = at.extra!.parent) at.extra!.independentBelow += count;
@@ -79,9 +94,12 @@ function countIndependent(entity: EntityImpl, sign: number): void {
 
 /** Takes an entity out of its parent's children. It still knows the parent. */
 export function unlist(entity: EntityImpl): void {
-  const siblings = entity.extra?.parent?.extra?.children;
-  if (!siblings) return;
-  siblings.splice(entity.key > 0 ? placeAmong(siblings, entity.key) : siblings.lastIndexOf(entity), 1);
+  if (!entity.extra?.listed) return;
+  const parent = entity.extra.parent!;
+  const above = parent.extra!;
+  entity.extra.listed = false;
+  above.frozenChildren = undefined;
+  if (++above.untidy > above.children!.length / 2) tidy(parent);
   countIndependent(entity, -1);
 }
 
@@ -90,8 +108,13 @@ export function link(entity: EntityImpl, parent: EntityImpl | undefined): void {
   unlist(entity);
   entity.extras().parent = parent;
   if (!parent) return;
-  const children = (parent.extras().children ??= []);
-  children.splice(entity.key > 0 ? placeAmong(children, entity.key) : children.length, 0, entity);
+  const above = parent.extras();
+  const last = above.children?.at(-1);
+  if (last && rankOf(last) > rankOf(entity)) above.untidy++;
+  if (above.children) above.children.push(entity);
+  else above.children = [entity];
+  above.frozenChildren = undefined;
+  entity.extra!.listed = true;
   countIndependent(entity, 1);
 }
 

@@ -14,7 +14,7 @@ import { componentOf, fieldOf } from './failures.js';
 import { ALIVE, ANNOUNCED } from './flags.js';
 import { Listeners } from './listeners.js';
 import { Query } from './query.js';
-import { concerns } from './signals.js';
+import { concerns, stillHas } from './signals.js';
 import { load, spawn } from './spawn.js';
 import { depthOf } from './tree.js';
 
@@ -68,7 +68,7 @@ export class World {
   /** On a client, what is spawned is local and never sent. */
   spawn<C extends AnyComponent, O extends AnyComponent>(
     prefab: Prefab<C, O>,
-    options?: SpawnOptions<NoInfer<C | O>>,
+    options?: NoInfer<SpawnOptions<C | O>>,
   ): Entity<C> {
     return spawn(this.core, prefab, options ?? {}) as never;
   }
@@ -160,7 +160,7 @@ export class World {
       .flatMap(({ entities }) => entities)
       .filter((entity): entity is EntityImpl => entity?.life === ALIVE && concerns(subject, entity));
     for (const entity of present.sort((a, b) => depthOf(a) - depthOf(b))) {
-      if (entity.alive) signals.begin('onSpawn', listener, entity);
+      if (entity.alive) signals.begin(listener, entity);
     }
     return stop;
   }
@@ -189,9 +189,9 @@ export class World {
       const site = entity.siteOf(def);
       return site?.store.present[site.row] === ANNOUNCED;
     };
-    for (const entity of this.#everything.and(def).all().filter(isAnnounced)) {
-      if (entity.alive && entity.holds(def)) signals.begin('onAdd', run, entity, def);
-    }
+    const present = this.#everything.and(def).all().filter(isAnnounced);
+    const accessors = present.map((entity) => entity.get(def));
+    present.forEach((entity, i) => stillHas(entity, def, accessors[i]) && signals.begin(run, entity, def));
     return stop;
   }
 
