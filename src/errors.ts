@@ -69,5 +69,6 @@ export function show(value: unknown): string {
   if (typeof value === 'function') return 'a function';
   if (typeof value === 'bigint') return `${value}n`;
   if (Array.isArray(value)) return 'an array';
+  if (value instanceof Map || value instanceof Set) return value instanceof Map ? 'a Map' : 'a Set';
   return typeof value === 'object' && value !== null ? 'an object' : String(value);
 }

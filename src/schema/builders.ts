@@ -4,7 +4,7 @@ import { show } from '../errors.js';
 import { MAX_BYTES, MAX_ELEMENTS } from '../limits.js';
 import { Euler } from '../math/euler.js';
 import { Step } from '../math/step.js';
-import { buildMembers, buildType, type Options } from './field.js';
+import { buildMembers, buildType, isReserved, type Options } from './field.js';
 import { BitReader, type BitSerializer, type BitWriter, serializerOver } from './streams.js';
 import { CustomType, type ValueCodec } from './values/custom.js';
 import { KeyedType } from './values/keyed.js';
@@ -108,8 +108,7 @@ export function membersOf(fields: unknown, depth: number): Member[] {
 export function flagsType(names: unknown): ValueType {
   new EnumType(names);
   const members = (names as unknown[]).map((name) => {
-    if (typeof name !== 'string' || name === '__proto__')
-      throw badOption(`cannot have the flag ${show(name)}. Rename it`);
+    if (typeof name !== 'string' || isReserved(name)) throw badOption(`cannot have the flag ${show(name)}. Rename it`);
     const type = new BoolType();
     type.omittable = true;
     return { name, type };

@@ -2,17 +2,19 @@
 import type { Quat, Vec2, Vec3 } from '../math/vectors.js';
 import { angleType, numberType, vectorType } from './builders.js';
 import { type AnyComponent, component, type ComponentDef } from './component.js';
-import { FieldSpec, type Precision, type TypedField } from './field.js';
+import { FieldSpec, type Precision } from './field.js';
 import type { VectorField } from './field-types.js';
 import { t } from './t.js';
 import type { ValueType } from './values/type.js';
+
+type NumberField = ReturnType<typeof t.float>;
 
 /** A field whose precision comes from `protocol({ space })`. */
 function spatial<F>(make: (precision: Precision) => ValueType): F {
   return new FieldSpec({}, [], (_options, _depth, precision) => make(precision), true) as F;
 }
 
-const length = spatial<TypedField<number>>(({ step }) => numberType('float', { step }));
+const length = spatial<NumberField>(({ step }) => numberType('float', { step }));
 
 /** Makes its entity the root of a node. */
 export const Replicated = component(
@@ -42,7 +44,7 @@ export const Replicated = component(
 /** Relative to the parent; `rotation` is in radians. */
 export const Transform2D = component('Transform2D', {
   position: spatial<VectorField<Vec2>>(({ step }) => vectorType('vec2', { step })),
-  rotation: spatial<TypedField<number>>(({ angleSteps }) => angleType({ steps: angleSteps })),
+  rotation: spatial<NumberField>(({ angleSteps }) => angleType({ steps: angleSteps })),
 });
 
 /** Relative to the parent. y is up. */

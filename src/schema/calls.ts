@@ -4,7 +4,7 @@ import { badDefinition } from '../errors.js';
 import type { ComponentDef } from './component.js';
 import { checkCondition, type Condition, conditionText } from './condition.js';
 import { buildMembers, buildType, checkOptions, type Copy, defining, type Field, type Fields } from './field.js';
-import type { Input, Options } from './field.js';
+import { type Input, type Options, targetNames } from './field.js';
 import { StructType } from './values/struct.js';
 import type { ValueType } from './values/type.js';
 
@@ -24,7 +24,7 @@ interface CallOptions<To, Returns> {
 export interface RpcOptions<To, Returns> extends CallOptions<To, Returns> {
   readonly condition?: Condition;
   /** Which clients may make a call to the server: the node's owner unless set. */
-  readonly from?: 'owner' | 'anyone';
+  readonly from?: To extends 'server' ? 'owner' | 'anyone' : never;
 }
 
 /** What `rpc` returns; `component` binds it. */
@@ -100,7 +100,8 @@ export class CallDef {
 
   get signature(): string {
     const { args, to, reliable, condition, fromAnyone, returns } = this;
-    return [args.signature, to, reliable, conditionText(condition), fromAnyone, returns?.signature].join();
+    const targets = [args, returns].flatMap((type) => targetNames(type, this.label));
+    return [args.signature, to, reliable, conditionText(condition), fromAnyone, returns?.signature, ...targets].join();
   }
 }
 

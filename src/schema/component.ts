@@ -4,7 +4,7 @@ import { badDefinition, show } from '../errors.js';
 import { CallDef, type Rpc, type RpcSpec, UnboundRpc } from './calls.js';
 import { checkCondition, type Condition, conditionText } from './condition.js';
 import type { CopiedValues, Fields, FieldSpec, LiveValues, Options, PartialValues } from './field.js';
-import { buildMembers, checkBoolean, checkOptions, defining } from './field.js';
+import { buildMembers, checkBoolean, checkOptions, defining, targetNames } from './field.js';
 import type { Entity } from './handles.js';
 import type { BitReader, BitWriter } from './streams.js';
 import { compareByIdentity, samePlain } from './values/plain.js';
@@ -112,8 +112,14 @@ export class FieldDef implements Member {
     }
   }
 
+  /** What `t.local` holds is no data of ours, and may contain itself. */
+  sameCopy(a: unknown, b: unknown): boolean {
+    return this.type instanceof LocalType ? Object.is(a, b) : samePlain(a, b);
+  }
+
   get signature(): string {
-    return [this.index, this.type.signature, this.replicated, conditionText(this.condition), this.group].join();
+    const { index, type, replicated, condition, group, label } = this;
+    return [index, type.signature, replicated, conditionText(condition), group, ...targetNames(type, label)].join();
   }
 }
 
@@ -184,7 +190,8 @@ export class ComponentDef {
   }
 
   equals(a: unknown, b: unknown): boolean {
-    return samePlain(a, b);
+    if (!isRecord(a) || !isRecord(b)) return a === b;
+    return this.fields.every((field) => field.sameCopy(a[field.name], b[field.name]));
   }
 }
 

@@ -1,26 +1,40 @@
 /** What each `t` function returns. They are interfaces, so that a reference's target is resolved only when used. */
 import type { AnyComponent, ComponentPrototype } from './component.js';
-import type { CopiedValues, Copy, Field, Input, InputValues, Live, LiveValues, PartialInput } from './field.js';
+import type {
+  CopiedValues,
+  Copy,
+  Field,
+  Initial,
+  Input,
+  InputValues,
+  Live,
+  LiveValues,
+  PartialInput,
+} from './field.js';
 import type { PartialValues, TypedField } from './field.js';
 import type { Entity } from './handles.js';
 
-export type VectorField<V, I = V> = TypedField<V, Readonly<I>, Readonly<V>, Readonly<Partial<V>>>;
-
-type Target<T> = T extends () => infer C ? (C extends AnyComponent ? C : never) : never;
-
-interface Same<T> {
-  live: T;
-  input: T;
-  copy: T;
-  partial: T;
+export interface VectorField<V, I = V> extends TypedField<V, Readonly<I>, Readonly<V>, Readonly<Partial<V>>> {
+  /** `world.columns` has a typed array for it. */
+  readonly '~numeric': true;
 }
 
+type Target<T> = T extends () => infer C ? (C extends AnyComponent ? C : never) : never;
+type Referent<T> = Entity<Target<T>> | null;
+type Prototype<T> = ComponentPrototype<T extends undefined ? AnyComponent : Target<T>, boolean> | null;
+
 export interface RefField<T = undefined> extends Field {
-  readonly '~types': Same<Entity<Target<T>> | null>;
+  readonly '~types': { live: Referent<T>; input: Referent<T>; copy: Referent<T>; partial: Referent<T>; initial: null };
 }
 
 export interface PrototypeRefField<T = undefined> extends Field {
-  readonly '~types': Same<ComponentPrototype<T extends undefined ? AnyComponent : Target<T>, boolean> | null>;
+  readonly '~types': {
+    live: Prototype<T>;
+    input: Prototype<T>;
+    copy: Prototype<T>;
+    partial: Prototype<T>;
+    initial: Prototype<undefined>;
+  };
 }
 
 export interface ListField<E> extends Field {
@@ -29,32 +43,42 @@ export interface ListField<E> extends Field {
     input: readonly Input<E>[];
     copy: readonly Copy<E>[];
     partial: readonly PartialInput<E>[];
+    initial: readonly Initial<E>[];
   };
 }
 
 type Key<K> = NonNullable<Live<K>>;
-type Entries<K, V> = Iterable<readonly [Key<K>, V]> | ([Key<K>] extends [string] ? { [P in Key<K>]?: V } : never);
+type Entries<K, V> = Iterable<readonly [K, V]> | ([K] extends [string] ? { [P in K]?: V } : never);
+type Elements<K> = ReadonlySet<K> | readonly K[];
 
 export interface MapField<K, V> extends Field {
   readonly '~types': {
     live: Map<Key<K>, Live<V>>;
-    input: Entries<K, Input<V>>;
+    input: Entries<Key<K>, Input<V>>;
     copy: ReadonlyMap<Key<K>, Copy<V>>;
-    partial: Entries<K, PartialInput<V>>;
+    partial: Entries<Key<K>, PartialInput<V>>;
+    initial: Entries<NonNullable<Initial<K>>, Initial<V>>;
   };
 }
 
 export interface SetField<K> extends Field {
   readonly '~types': {
     live: Set<Key<K>>;
-    input: ReadonlySet<Key<K>> | readonly Key<K>[];
+    input: Elements<Key<K>>;
     copy: ReadonlySet<Key<K>>;
-    partial: ReadonlySet<Key<K>> | readonly Key<K>[];
+    partial: Elements<Key<K>>;
+    initial: Elements<NonNullable<Initial<K>>>;
   };
 }
 
 export interface StructField<F> extends Field {
-  readonly '~types': { live: LiveValues<F>; input: InputValues<F>; copy: CopiedValues<F>; partial: PartialValues<F> };
+  readonly '~types': {
+    live: LiveValues<F>;
+    input: InputValues<F>;
+    copy: CopiedValues<F>;
+    partial: PartialValues<F>;
+    initial: { readonly [K in keyof F]?: Initial<F[K]> };
+  };
 }
 
 export interface UnionField<F> extends Field {
@@ -62,7 +86,8 @@ export interface UnionField<F> extends Field {
     live: { [K in keyof F]: { readonly type: K; value: Live<F[K]> } }[keyof F];
     input: { [K in keyof F]: { readonly type: K; readonly value: Input<F[K]> } }[keyof F];
     copy: { [K in keyof F]: { readonly type: K; readonly value: Copy<F[K]> } }[keyof F];
-    partial: { [K in keyof F]: { readonly type: K; readonly value: Input<F[K]> } }[keyof F];
+    partial: { [K in keyof F]: { readonly type: K; readonly value: PartialInput<F[K]> } }[keyof F];
+    initial: { [K in keyof F]: { readonly type: K; readonly value: Initial<F[K]> } }[keyof F];
   };
 }
 
@@ -73,10 +98,13 @@ export interface OptionalField<E> extends Field {
     input: Input<E> | null;
     copy: Copy<E> | null;
     partial: PartialInput<E> | null;
+    initial: Initial<E> | null;
   };
 }
 
-export type FlagsField<N extends string> = VectorField<Record<N, boolean>, Partial<Record<N, boolean>>>;
+type Flags<N extends string> = Readonly<Record<N, boolean>>;
+
+export type FlagsField<N extends string> = TypedField<Record<N, boolean>, Partial<Flags<N>>, Flags<N>>;
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
 

@@ -3,6 +3,8 @@ import { checkKeys, isRecord } from '../checks.js';
 import { badDefinition, show } from '../errors.js';
 import { MAX_DEPTH } from '../limits.js';
 import type { Condition } from './condition.js';
+import { isPlain } from './values/plain.js';
+import { Asset } from './values/refs.js';
 import { LocalType } from './values/scalars.js';
 import type { Member } from './values/struct.js';
 import { badOption, NO_WORLD, placed, under, type ValueType } from './values/type.js';
@@ -16,7 +18,7 @@ export type Fields = Readonly<Record<string, Field>>;
 
 /** A field with the types of its live value, of what it accepts, of its frozen copy and of a partial value. */
 export interface TypedField<L, I = L, C = L, P = I> extends Field {
-  readonly '~types': { live: L; input: I; copy: C; partial: P };
+  readonly '~types': { live: L; input: I; copy: C; partial: P; initial: P };
 }
 
 type TypeOf<F, K extends string> = F extends { readonly '~types': Record<K, infer T> } ? T : never;
@@ -24,6 +26,8 @@ export type Live<F> = TypeOf<F, 'live'>;
 export type Input<F> = TypeOf<F, 'input'>;
 export type Copy<F> = TypeOf<F, 'copy'>;
 export type PartialInput<F> = TypeOf<F, 'partial'>;
+/** What a default may be. It never names a reference's target, which may be the component that is being defined. */
+export type Initial<F> = TypeOf<F, 'initial'>;
 
 type Omittable<F> = { [K in keyof F]: F[K] extends { readonly '~omittable': true } ? K : never }[keyof F];
 
@@ -61,8 +65,6 @@ export type Options = Readonly<Record<string, unknown>>;
 
 /** Options that only a component's own fields take. */
 const FIELD_KEYS = ['condition', 'group', 'excludeFromPrototype', 'persist', 'interpolate', 'intervalMs', 'snap'];
-/** As properties, these would change how JavaScript treats the object that has them. */
-const RESERVED_NAMES = ['__proto__', 'constructor', 'toJSON'];
 
 /** A recipe for a type. Nothing is checked until it is built, when the component's name is known. */
 export class FieldSpec implements Field {
@@ -102,8 +104,18 @@ export class FieldSpec implements Field {
 
 export function buildType(field: unknown, depth: number): ValueType {
   if (field instanceof FieldSpec) return field.build(depth);
-  const fix = typeof field === 'function' ? 'Call it, as in t.int()' : 'Use one of the t functions, such as t.int()';
-  throw badOption(`is ${show(field)}, which is not a field type. ${fix}`);
+  throw badOption(`is ${show(field)}, which is not a field type. ${fixFor(field)}`);
+}
+
+function fixFor(field: unknown): string {
+  if (typeof field === 'function') return 'Call it, as in t.int()';
+  if (Array.isArray(field)) return 'Use t.list, as in t.list(t.int())';
+  return isPlain(field) ? 'Wrap it in t.struct()' : 'Use one of the t functions, such as t.int()';
+}
+
+/** As properties, these would change how JavaScript treats an object, or seem to be given when they are left out. */
+export function isReserved(name: string): boolean {
+  return name in Object.prototype || name === 'toJSON';
 }
 
 export function buildMembers(fields: unknown, depth: number): Member[] {
@@ -112,11 +124,21 @@ export function buildMembers(fields: unknown, depth: number): Member[] {
   }
   return Object.entries(fields).map(([name, field]) => {
     try {
-      if (RESERVED_NAMES.includes(name)) throw badOption('has a name that JavaScript reserves. Rename it');
+      if (isReserved(name)) throw badOption('has a name that JavaScript reserves. Rename it');
       return { name, type: buildType(field, depth) };
     } catch (error) {
       throw under(error, `.${name}`);
     }
+  });
+}
+
+/** Names the components that a type refers to. Call it only once a protocol is made, when they all exist. */
+export function targetNames(type: ValueType | undefined, place: string): string[] {
+  return (type?.targets ?? []).map((target) => {
+    const found = target();
+    if (isRecord(found) && found.defaults instanceof Asset) return found.defaults.name;
+    const what = found instanceof Asset ? `the ${found.assetKind} ${found.name}` : show(found);
+    throw badDefinition(`${place} refers to ${what}. Its function must return a component, as in t.ref(() => Health).`);
   });
 }
 

@@ -69,6 +69,8 @@ export interface Entity<in C = never> {
   read<K extends AnyComponent>(component: K): Snapshot<K> | undefined;
   /** Assigns every field from a snapshot, or none if one of them is refused. */
   restore<K extends AnyComponent>(component: K, snapshot: Snapshot<K>): void;
+  /** One that is known can still have been removed, and then the handle must not narrow to `never`. */
+  has<K extends AnyComponent>(this: Entity<NoInfer<K>>, component: K): boolean;
   has<K extends AnyComponent>(component: K): this is Entity<C | K>;
   /** False where a condition or group hides the field, which then reads as its prefab value. */
   sees<K extends AnyComponent>(component: K, field: FieldName<K>): boolean;

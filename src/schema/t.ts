@@ -1,9 +1,7 @@
 /** The field types. docs/fields.md lists what each holds and how it travels. */
-import { isRecord } from '../checks.js';
 import type { Color, Quat, Vec2, Vec3 } from '../math/vectors.js';
 import * as build from './builders.js';
-import { ComponentDef } from './component.js';
-import type { Field, FieldOptions, Fields, Options, PartialInput, TypedField } from './field.js';
+import type { Field, FieldOptions, Fields, Initial, Options, TypedField } from './field.js';
 import { FieldSpec } from './field.js';
 import type * as Typed from './field-types.js';
 import type { AnyPrefab } from './handles.js';
@@ -11,6 +9,7 @@ import type { BitReader, BitSerializer, BitWriter } from './streams.js';
 import { JsonType } from './values/json.js';
 import { ListType } from './values/list.js';
 import { NumberType } from './values/number.js';
+import { isPlain } from './values/plain.js';
 import { AssetType } from './values/refs.js';
 import { BoolType, BytesType, EnumType, LocalType, StringType } from './values/scalars.js';
 import { StructType } from './values/struct.js';
@@ -41,7 +40,7 @@ interface RefOptions extends FieldOptions<null> {
   /** Streams the referent in with its holder. */
   readonly pull?: boolean;
 }
-type OptionsOf<F> = FieldOptions<NoInfer<PartialInput<F>>>;
+type OptionsOf<F> = FieldOptions<NoInfer<Initial<F>>>;
 type Listed<E> = OptionsOf<Typed.ListField<E>>;
 // A call signature here would make the compiler resolve the component early, and refuse one that refers to itself.
 // eslint-disable-next-line @typescript-eslint/no-unsafe-function-type
@@ -51,27 +50,42 @@ export type Codec<T> =
   | { write(writer: BitWriter, value: T): void; read(reader: BitReader): T }
   | { serialize(serializer: BitSerializer, value: T | undefined): T };
 
+// Not exported, so that a game's own declarations spell them out instead of having to import them.
+type NumberField = TypedField<number> & { readonly '~numeric': true };
+/** A field with a default, which a call's arguments may leave out. */
+type Defaulted<F> = F & { readonly '~omittable': true };
+
+/** A `t` function that takes only options. */
+interface Maker<F, T, Extra = unknown> {
+  (options: FieldOptions<T> & Extra & { readonly default: T }): Defaulted<F>;
+  (options?: FieldOptions<T> & Extra): F;
+}
+
 export interface FieldTypes {
-  bool(options?: FieldOptions<boolean>): TypedField<boolean>;
-  int(options?: FieldOptions<number> & Range): TypedField<number>;
-  float(options?: FieldOptions<number> & Range & Stepped): TypedField<number>;
+  readonly bool: Maker<TypedField<boolean>, boolean>;
+  readonly int: Maker<NumberField, number, Range>;
+  readonly float: Maker<NumberField, number, Range & Stepped>;
   /** Radians. */
-  angle(options?: FieldOptions<number> & Turned): TypedField<number>;
+  readonly angle: Maker<NumberField, number, Turned>;
   /** A multiple of 1/65,536: rounded when assigned, and the same on every peer. */
-  fixed(options?: FieldOptions<number> & Range): TypedField<number>;
+  readonly fixed: Maker<NumberField, number, Range>;
   /** A moment on the world's clock, `world.nowMs`. */
-  deadline(options?: FieldOptions<number>): TypedField<number>;
-  string(options?: FieldOptions<string> & Sized): TypedField<string>;
+  readonly deadline: Maker<NumberField, number>;
+  readonly string: Maker<TypedField<string>, string, Sized>;
   /** Reads as a copy: assign to change it. */
-  bytes(options?: FieldOptions<Uint8Array> & Sized): TypedField<Readonly<Uint8Array>>;
+  readonly bytes: Maker<TypedField<Readonly<Uint8Array>>, Uint8Array, Sized>;
+  enum<const M extends string | number>(
+    members: readonly M[],
+    options: FieldOptions<NoInfer<M>> & { readonly default: NoInfer<M> },
+  ): Defaulted<TypedField<M>>;
   enum<const M extends string | number>(members: readonly M[], options?: FieldOptions<NoInfer<M>>): TypedField<M>;
   /** An object with one boolean for each name. */
   flags<const N extends string>(names: readonly N[], options?: OptionsOf<Typed.FlagsField<N>>): Typed.FlagsField<N>;
-  vec2(options?: FieldOptions<Partial<Vec2>> & Range & Stepped): Typed.VectorField<Vec2>;
-  vec3(options?: FieldOptions<Partial<Vec3>> & Range & Stepped): Typed.VectorField<Vec3>;
+  readonly vec2: Maker<Typed.VectorField<Vec2>, Partial<Vec2>, Range & Stepped>;
+  readonly vec3: Maker<Typed.VectorField<Vec3>, Partial<Vec3>, Range & Stepped>;
   /** `steps` rounds yaw, pitch and roll, which is the cheapest; `step` rounds x, y, z and w. */
-  quat(options?: FieldOptions<Partial<Quat>> & Stepped & Turned): Typed.VectorField<Quat>;
-  color(options?: FieldOptions<Partial<Color>>): Typed.VectorField<Color, Omit<Color, 'a'> & { a?: number }>;
+  readonly quat: Maker<Typed.VectorField<Quat>, Partial<Quat>, Stepped & Turned>;
+  readonly color: Maker<Typed.VectorField<Color, Omit<Color, 'a'> & { a?: number }>, Partial<Color>>;
   /** An entity that carries the given component, or null. */
   ref<T extends Lazy>(component: T, options?: RefOptions): Typed.RefField<T>;
   ref(options?: RefOptions): Typed.RefField;
@@ -114,8 +128,7 @@ function field(options: unknown, keys: readonly string[], make: Make): never {
 /** Both arguments of a reference are optional. */
 function withTarget(keys: readonly string[], make: (target: unknown, options: Options) => ValueType) {
   return (first?: unknown, second?: unknown): never => {
-    const [target, options] =
-      isRecord(first) && !(first instanceof ComponentDef) ? [undefined, first] : [first, second];
+    const [target, options] = isPlain(first) ? [undefined, first] : [first, second];
     return field(options, keys, (checked) => make(target, checked));
   };
 }
@@ -132,7 +145,7 @@ export const t: FieldTypes = {
   deadline: (options) => field(options, [], () => new NumberType({ kind: 'float' })),
   string: (options) => field(options, ['max'], (o) => new StringType(build.maxBytes(o))),
   bytes: (options) => field(options, ['max'], (o) => new BytesType(build.maxBytes(o))),
-  enum: (members, options) => field(options, [], () => new EnumType(members)),
+  enum: (members: unknown, options?: unknown) => field(options, [], () => new EnumType(members)),
   flags: (names, options) => field(options, [], () => build.flagsType(names)),
   vec2: (options) => field(options, STEPPED, (o) => build.vectorType('vec2', o)),
   vec3: (options) => field(options, STEPPED, (o) => build.vectorType('vec3', o)),

@@ -7,21 +7,13 @@ import { ABSENT, REPLACED } from './flags.js';
 import { NumberColumn } from './number-column.js';
 import type { Store } from './store.js';
 
-type IsNumeric<F> = F extends { readonly '~types': { live: infer L } }
-  ? number extends L
-    ? true
-    : L extends { x: number; y: number } | { r: number; g: number }
-      ? true
-      : false
-  : false;
-
 /** The rows of one prefab entry. It is good until the next spawn, which may move the arrays. */
 export interface ColumnChunk<C extends AnyComponent> {
   /** Rows run from 0 to `size - 1`; some may be empty. */
   readonly size: number;
   /** One array for each number or vector field. A vector's parts lie side by side, as in `position[3 * row + 2]`. */
   readonly fields: {
-    readonly [K in keyof C['~fields'] as IsNumeric<C['~fields'][K]> extends true ? K : never]: Float64Array;
+    readonly [K in keyof C['~fields'] as C['~fields'][K] extends { '~numeric': true } ? K : never]: Float64Array;
   };
   /** Undefined for an empty row. */
   entity(row: number): Entity<C> | undefined;

@@ -2,8 +2,6 @@
 import { isRecord } from '../checks.js';
 import { badArgument, show } from '../errors.js';
 import type { ComponentDef, PrototypeDef } from '../schema/component.js';
-import { samePlain } from '../schema/values/plain.js';
-import { LocalType } from '../schema/values/scalars.js';
 import type { Raw } from '../schema/values/type.js';
 import { ComponentAccessor, makeAccessor } from './accessor.js';
 import { lengthened } from './bag.js';
@@ -11,6 +9,7 @@ import type { Column } from './column.js';
 import { fieldOf } from './failures.js';
 import { ABSENT } from './flags.js';
 import type { Table } from './table.js';
+import { ValueColumn } from './value-column.js';
 
 export class Store {
   /** By field number. */
@@ -43,7 +42,7 @@ export class Store {
     for (const column of this.columns) {
       const { name } = column.field!;
       const value = column.copy(row);
-      const kept = old !== undefined && (column.type instanceof LocalType ? Object.is : samePlain)(old[name], value);
+      const kept = old !== undefined && column.field!.sameCopy(old[name], value);
       copy[name] = kept ? old[name] : value;
       same &&= kept;
     }
@@ -89,5 +88,7 @@ export class Store {
     if (!accessor) return;
     ComponentAccessor.retire(accessor);
     this.accessors[row] = undefined;
+    if (!this.table.entities[row]?.alive) return;
+    for (const column of this.columns) if (column instanceof ValueColumn) column.dropHandles(row);
   }
 }

@@ -1,7 +1,7 @@
 /** A column of anything but numbers. A row shares its prefab's collection until something asks to edit it. */
 import type { BitSink } from '../bits/sink.js';
 import type { BitSource } from '../bits/source.js';
-import { absorb, type Anchor, Cell, detach, patch, settle } from '../schema/values/cell.js';
+import { absorb, type Anchor, Cell, detach, patch, settle, supersede } from '../schema/values/cell.js';
 import { NO_WORLD, type Raw } from '../schema/values/type.js';
 import { lengthened } from './bag.js';
 import { Column } from './column.js';
@@ -60,7 +60,9 @@ export class ValueColumn extends Column {
 
   set(row: number, value: unknown): void {
     this.checkWritable(row);
-    this.assign(row, this.check(value));
+    const next = this.check(value);
+    supersede(this.data[row], value);
+    this.assign(row, next);
   }
 
   copy(row: number): unknown {
@@ -91,6 +93,13 @@ export class ValueColumn extends Column {
     // Handles to a collection stay live when its entity is sent anew.
     if (this.isOwnCell(old) && absorb(this.type, old, this.unshared(raw))) old.settle();
     else this.keep(row, raw);
+  }
+
+  /** Ends the handles to a row's collection, and keeps its content, which the next patch may build on. */
+  dropHandles(row: number): void {
+    if (!this.isOwnCell(this.data[row])) return;
+    this.keep(row, this.clone(row));
+    if (this.marks[row] & PATCHED) this.marks[row] |= REPLACED;
   }
 
   start(row: number, value: unknown): void {

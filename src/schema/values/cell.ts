@@ -5,7 +5,7 @@
 import type { BitSink } from '../../bits/sink.js';
 import type { BitSource } from '../../bits/source.js';
 import { malformed, ReplicationError } from '../../errors.js';
-import { placed, type Raw, type RefVisitor, type Scope, ValueType } from './type.js';
+import { placed, type Raw, type RefVisitor, Rejection, type Scope, ValueType } from './type.js';
 
 /** The field at the top of a tree of cells. */
 export interface Anchor {
@@ -16,6 +16,13 @@ export interface Anchor {
   markEdited(): void;
 }
 
+/** How a facade finds its cell. */
+export interface Handle<C extends Cell> {
+  cell: C;
+}
+
+const cellsByFacade = new WeakMap<object, Cell>();
+
 export abstract class Cell {
   holder: Cell | Anchor | undefined = undefined;
   /** Its key or member number in the holder; a list finds its cells by search. */
@@ -24,14 +31,17 @@ export abstract class Cell {
   /** Cells below that became dirty; some may have been removed or sent since. */
   protected edited: Cell[] | undefined = undefined;
   private frozen: unknown = undefined;
-  private facade: unknown = undefined;
+  private facade: object | undefined = undefined;
+  private handle: Handle<this> | undefined = undefined;
+  /** Shared with the last copy that was made of it, so that a list can tell its own elements when they come back. */
+  token: object | undefined = undefined;
 
   constructor(
     readonly type: ValueType,
     readonly scope: Scope,
   ) {}
 
-  protected abstract makeFacade(): unknown;
+  protected abstract makeFacade(handle: Handle<this>): object;
   protected abstract makeCopy(): unknown;
   protected abstract clearLog(): void;
   /** Takes on the content of a new cell, logging only the differences. @returns False if it must be replaced. */
@@ -40,7 +50,25 @@ export abstract class Cell {
   abstract readPatch(input: BitSource): void;
 
   live(): unknown {
-    return (this.facade ??= this.makeFacade());
+    if (!this.facade) cellsByFacade.set((this.facade = this.makeFacade((this.handle = { cell: this }))), this);
+    return this.facade;
+  }
+
+  isShownAs(value: unknown): boolean {
+    return this.facade !== undefined && this.facade === value;
+  }
+
+  /** For a collection: a cell of no field, with the present content. */
+  protected splitOff(): this | undefined {
+    return undefined;
+  }
+
+  /** Leaves the present content to whoever holds the facade. */
+  dropFacade(): void {
+    const former = this.handle && this.splitOff();
+    if (!former) return;
+    this.handle!.cell = former;
+    this.facade = this.handle = undefined;
   }
 
   copy(): unknown {
@@ -53,7 +81,7 @@ export abstract class Cell {
     let { holder } = this;
     while (holder instanceof Cell) holder = holder.holder;
     if (!holder) {
-      const cause = 'This value was removed from its field, or its entity is gone, so the edit would be lost';
+      const cause = 'This value was removed or replaced, or its entity is gone, so the edit would be lost';
       throw new ReplicationError('DEAD_HANDLE', `${cause}. Read it again from where it is now.`);
     }
     holder.checkWritable();
@@ -62,6 +90,12 @@ export abstract class Cell {
     } catch (error) {
       throw placed(error, holder.label);
     }
+  }
+
+  refuse(message: string): never {
+    return this.prepare(() => {
+      throw new Rejection('BAD_VALUE', message);
+    });
   }
 
   /** Call with each edit. */
@@ -125,6 +159,18 @@ export function detach(raw: Raw): void {
 /** Makes `old` equal to `next` in place, so that handles to it stay live. @returns False if it must be replaced. */
 export function absorb(type: ValueType, old: Raw, next: Raw): boolean {
   return old instanceof Cell && next instanceof Cell ? old.merge(next) : type.same(old, next);
+}
+
+/** Call before a user's assignment is absorbed: as in JavaScript, `old = a.list; a.list = []` must not empty `old`. */
+export function supersede(old: Raw, value: unknown): void {
+  if (old instanceof Cell && !old.isShownAs(value)) old.dropFacade();
+}
+
+/** Notes that `copy` was made from `value`, if that is a live value. */
+export function noteCopy(value: unknown, copy: Raw): Raw {
+  const source = copy instanceof Cell && cellsByFacade.get(value as object);
+  if (source) source.token = copy.token = {};
+  return copy;
 }
 
 export function patch(raw: Raw, input: BitSource): void {

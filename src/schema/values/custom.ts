@@ -4,7 +4,7 @@ import type { BitSource } from '../../bits/source.js';
 import { messageOf } from '../../errors.js';
 import { ANY_REF, BitReader, BitWriter } from '../streams.js';
 import { type Blob, readBlob, writeBlob } from './blob.js';
-import { freezeDeep } from './plain.js';
+import { compareByIdentity, compareBySource, freezeDeep } from './plain.js';
 import { sameBytes } from './scalars.js';
 import { pastLimit, type Raw, type RefVisitor, Rejection, type Scope, ValueType } from './type.js';
 
@@ -14,8 +14,11 @@ export interface ValueCodec {
 }
 
 interface Encoded extends Blob {
-  /** The decoded value, unless it holds references, which resolve anew on each read. */
-  readonly value: unknown;
+  /**
+   * The decoded value, if every reader can share it. References resolve anew on each read, and an edit to an instance
+   * of a class, which cannot be frozen, would make this peer differ from the others.
+   */
+  readonly shared: unknown;
 }
 
 function rejection(error: unknown, doing: string): Rejection {
@@ -34,6 +37,7 @@ export class CustomType extends ValueType {
   ) {
     super();
     this.signature = `custom(${max})`;
+    compareByIdentity(this);
   }
 
   accept(value: unknown, scope: Scope): Raw {
@@ -51,19 +55,22 @@ export class CustomType extends ValueType {
     if (bytes.length > this.max) throw pastLimit(bytes.length, this.max, 'bytes');
     try {
       const value = this.decode({ bytes, ids }, scope);
-      return { bytes, ids, value: ids.length > 0 ? undefined : value };
+      return { bytes, ids, shared: ids.length === 0 && freezeDeep(value) ? value : undefined };
     } catch (error) {
       throw rejection(error, 'read back');
     }
   }
 
   private decode(blob: Blob, scope: Scope): unknown {
-    return freezeDeep(this.codec.read(BitReader.within(scope, blob)));
+    const value = this.codec.read(BitReader.within(scope, blob));
+    freezeDeep(value);
+    compareBySource(value, [this, blob.bytes, blob.ids.map((id) => scope.entityOf(id, ANY_REF))]);
+    return value;
   }
 
   override copy(raw: Raw, scope: Scope): unknown {
     const encoded = raw as Encoded | null;
-    return encoded && (encoded.ids.length > 0 ? this.decode(encoded, scope) : encoded.value);
+    return encoded && (encoded.shared ?? this.decode(encoded, scope));
   }
 
   override same(a: Raw, b: Raw): boolean {

@@ -1,6 +1,7 @@
 /** Any JSON value, kept frozen beside its text and sent whole. */
 import type { BitSink } from '../../bits/sink.js';
 import type { BitSource } from '../../bits/source.js';
+import { isRecord } from '../../checks.js';
 import { malformed } from '../../errors.js';
 import { MAX_DEPTH } from '../../limits.js';
 import { isPlain } from './plain.js';
@@ -12,10 +13,15 @@ interface Document {
   readonly value: unknown;
 }
 
+/** Accessors and live vectors pass for plain objects. */
+function isData(value: unknown): value is Record<string, unknown> {
+  return isPlain(value) || (isRecord(value) && value.constructor === Object);
+}
+
 /** Refuses what `JSON.stringify` would quietly change, such as NaN, a Map or a Date. */
 function check(value: unknown, depth: number, freeze: boolean): void {
   if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) return;
-  if (!Array.isArray(value) && !isPlain(value)) throw wrongType('JSON data', value);
+  if (!Array.isArray(value) && !isData(value)) throw wrongType('JSON data', value);
   if (depth >= MAX_DEPTH) {
     throw new Rejection('LIMIT_EXCEEDED', `nests deeper than ${MAX_DEPTH} levels, or contains itself. Flatten it`);
   }

@@ -1,4 +1,5 @@
 /** The Map and Set that users see. They pass for the real ones, but their content lives in a cell. */
+import { Cell, type Handle } from './cell.js';
 import type { KeyedCell } from './keyed.js';
 import { collectionToJson, INSPECT } from './plain.js';
 import { RefType } from './refs.js';
@@ -23,7 +24,8 @@ function put(cell: KeyedCell, key: unknown, value?: unknown): void {
     cell.makeRoom(checked[0]);
     return checked;
   });
-  cell.set(...entry);
+  const old = cell.entries.get(entry[0]);
+  if (!(old instanceof Cell && old.isShownAs(value))) cell.set(...entry);
 }
 
 function remove(cell: KeyedCell, key: unknown): boolean {
@@ -37,11 +39,15 @@ function* keysOf(cell: KeyedCell): Generator<unknown, undefined> {
 }
 
 export class LiveMap extends Map<unknown, unknown> {
-  readonly #cell: KeyedCell;
+  readonly #handle: Handle<KeyedCell>;
 
-  constructor(cell: KeyedCell) {
+  constructor(handle: Handle<KeyedCell>) {
     super();
-    this.#cell = cell;
+    this.#handle = handle;
+  }
+
+  get #cell(): KeyedCell {
+    return this.#handle.cell;
   }
 
   #live(raw: Raw): unknown {
@@ -94,16 +100,20 @@ export class LiveMap extends Map<unknown, unknown> {
   }
 
   [INSPECT](): unknown {
-    return this.#cell.copy();
+    return new Map(this);
   }
 }
 
 export class LiveSet extends Set<unknown> {
-  readonly #cell: KeyedCell;
+  readonly #handle: Handle<KeyedCell>;
 
-  constructor(cell: KeyedCell) {
+  constructor(handle: Handle<KeyedCell>) {
     super();
-    this.#cell = cell;
+    this.#handle = handle;
+  }
+
+  get #cell(): KeyedCell {
+    return this.#handle.cell;
   }
 
   override get size(): number {
@@ -148,7 +158,7 @@ export class LiveSet extends Set<unknown> {
   }
 
   [INSPECT](): unknown {
-    return this.#cell.copy();
+    return new Set(this);
   }
 }
 

@@ -3,7 +3,7 @@ import type { BitSink } from '../../bits/sink.js';
 import type { BitSource } from '../../bits/source.js';
 import { isRecord } from '../../checks.js';
 import { show } from '../../errors.js';
-import { absorb, Cell, CellType, detach, patch } from './cell.js';
+import { absorb, Cell, CellType, detach, type Handle, patch } from './cell.js';
 import { LiveMap, LiveSet } from './keyed-facade.js';
 import { freezeCollection, isPlain } from './plain.js';
 import { RefType } from './refs.js';
@@ -26,14 +26,20 @@ export class KeyedCell extends Cell {
   constructor(
     type: KeyedType,
     scope: Scope,
-    readonly entries: Map<Raw, Raw>,
+    public entries: Map<Raw, Raw>,
   ) {
     super(type, scope);
     if (type.value?.mutable) for (const [key, value] of entries) this.adopt(value, key);
   }
 
-  protected makeFacade(): unknown {
-    return this.type.value ? new LiveMap(this) : new LiveSet(this);
+  protected makeFacade(handle: Handle<this>): object {
+    return this.type.value ? new LiveMap(handle) : new LiveSet(handle);
+  }
+
+  protected override splitOff(): this {
+    const former = new KeyedCell(this.type, this.scope, new Map());
+    [former.entries, this.entries] = [this.entries, new Map(this.entries)];
+    return former as this;
   }
 
   protected makeCopy(): unknown {
@@ -64,7 +70,7 @@ export class KeyedCell extends Cell {
 
   set(key: Raw, value: Raw): void {
     const isNew = !this.entries.has(key);
-    if (!isNew && Object.is(this.entries.get(key), value)) return;
+    if (!isNew && !(value instanceof Cell) && (this.type.value?.same(this.entries.get(key), value) ?? true)) return;
     this.store(key, value);
     const { written } = (this.log ??= new Log());
     if (!written.has(key)) written.set(key, isNew);

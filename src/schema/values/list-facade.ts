@@ -1,8 +1,9 @@
 /** The array that users see for a list. It is a Proxy, since nothing else notices `list[2] = 35`. */
 import { show } from '../../errors.js';
+import { Cell, type Handle } from './cell.js';
 import type { ListCell } from './list.js';
 import { INSPECT, thaw } from './plain.js';
-import { type Raw, Rejection } from './type.js';
+import type { Raw } from './type.js';
 
 const CELL = Symbol('cell');
 type Facade = unknown[] & { readonly [CELL]: ListCell };
@@ -28,7 +29,9 @@ function edit(cell: ListCell, start: number, count: number, values: readonly unk
     cell.type.checkLength(cell.items.length - count + values.length);
     return cell.type.acceptItems(values, start, cell.scope);
   });
-  const unchanged = count === added.length && added.every((raw, i) => Object.is(raw, cell.items[start + i]));
+  const stays = (old: Raw, i: number): boolean =>
+    old instanceof Cell ? old.isShownAs(values[i]) : Object.is(old, added[i]);
+  const unchanged = count === added.length && added.every((_, i) => stays(cell.items[start + i], i));
   return unchanged ? added : cell.splice(start, count, added);
 }
 
@@ -37,15 +40,12 @@ function take(cell: ListCell, start: number, count: number, values: readonly unk
   return edit(cell, start, count, values).map((raw) => thaw(cell.type.element.copy(raw, cell.scope)));
 }
 
-function refuse(cell: ListCell, message: string): never {
-  return cell.prepare(() => {
-    throw new Rejection('BAD_VALUE', message);
-  });
-}
-
 function reorder(list: Facade, arrange: (items: Raw[], cell: ListCell) => Raw[]): Facade {
   const cell = list[CELL];
-  cell.reorder(cell.prepare(() => arrange([...cell.items], cell)));
+  const items = cell.prepare(() => arrange([...cell.items], cell));
+  if (items.length !== cell.items.length)
+    cell.refuse('changed while it was being sorted. Only compare in the callback');
+  cell.become(items);
   return list;
 }
 
@@ -95,7 +95,11 @@ const METHODS: Record<string | symbol, unknown> & ThisType<Facade> = {
 };
 
 class Traps implements ProxyHandler<Raw[]> {
-  constructor(private readonly cell: ListCell) {}
+  constructor(private readonly handle: Handle<ListCell>) {}
+
+  private get cell(): ListCell {
+    return this.handle.cell;
+  }
 
   get(items: Raw[], key: string | symbol): unknown {
     if (key === 'length') return items.length;
@@ -112,28 +116,29 @@ class Traps implements ProxyHandler<Raw[]> {
 
   set({ length }: Raw[], key: string | symbol, value: unknown): boolean {
     const index = key === 'length' ? (typeof value === 'number' ? indexOf(String(value)) : -1) : indexOf(key);
-    if (index < 0) refuse(this.cell, `is a list, and cannot take ${show(value)} as its ${String(key)}`);
-    if (index > length) refuse(this.cell, `has ${length} elements and cannot have holes. Use push() to grow it`);
+    if (index < 0) this.cell.refuse(`is a list, and cannot take ${show(value)} as its ${String(key)}`);
+    if (index > length) this.cell.refuse(`has ${length} elements and cannot have holes. Use push() to grow it`);
     if (key === 'length') edit(this.cell, index, length - index, []);
     else edit(this.cell, index, index < length ? 1 : 0, [value]);
     return true;
   }
 
   deleteProperty(): boolean {
-    return refuse(this.cell, 'cannot have holes. Use splice() to remove an element');
+    return this.cell.refuse('cannot have holes. Use splice() to remove an element');
   }
 
   defineProperty(): boolean {
-    return refuse(this.cell, 'changes only by assignment and through the methods of an array');
+    return this.cell.refuse('changes only by assignment and through the methods of an array');
   }
 
   preventExtensions(): boolean {
-    return refuse(this.cell, 'cannot be frozen. Use entity.read() for a frozen copy');
+    return this.cell.refuse('cannot be frozen. Use entity.read() for a frozen copy');
   }
 }
 
-export function listFacade(cell: ListCell): unknown[] {
+export function listFacade(handle: Handle<ListCell>): unknown[] {
+  const facade = new Proxy(handle.cell.items, new Traps(handle));
   // Node's console looks at the target and not through the traps.
-  Object.defineProperty(cell.items, INSPECT, { value: () => cell.copy(), configurable: true });
-  return new Proxy(cell.items, new Traps(cell));
+  Object.defineProperty(handle.cell.items, INSPECT, { value: () => [...facade], configurable: true });
+  return facade;
 }

@@ -2,12 +2,13 @@
 import type { BitSink } from '../../bits/sink.js';
 import type { BitSource } from '../../bits/source.js';
 import { malformed } from '../../errors.js';
-import { absorb, Cell, CellType, detach, patch } from './cell.js';
+import { absorb, Cell, CellType, detach, type Handle, noteCopy, patch } from './cell.js';
+import { differences } from './diff.js';
 import { listFacade } from './list-facade.js';
 import { NO_WORLD, pastLimit, type Raw, Rejection, type Scope, under, type ValueType, wrongType } from './type.js';
 
 interface Splice {
-  readonly start: number;
+  start: number;
   removed: number;
   readonly added: Raw[];
 }
@@ -16,8 +17,6 @@ interface Splice {
 const FEW_CELLS = 4;
 /** The most elements that go into one native `splice`, which takes them as arguments. */
 const ARGUMENTS = 8192;
-/** How far an assigned list is searched for the next element that it shares with the old one. */
-const LOOK_AHEAD = 8;
 
 export class ListCell extends Cell {
   declare readonly type: ListType;
@@ -28,14 +27,24 @@ export class ListCell extends Cell {
   constructor(
     type: ListType,
     scope: Scope,
-    readonly items: Raw[],
+    public items: Raw[],
   ) {
     super(type, scope);
-    if (type.element.mutable) for (const item of items) this.adopt(item);
+    this.adoptAll();
   }
 
-  protected makeFacade(): unknown {
-    return listFacade(this);
+  private adoptAll(): void {
+    if (this.type.element.mutable) for (const item of this.items) this.adopt(item);
+  }
+
+  protected makeFacade(handle: Handle<this>): object {
+    return listFacade(handle);
+  }
+
+  protected override splitOff(): this {
+    const former = new ListCell(this.type, this.scope, []);
+    [former.items, this.items] = [this.items, [...this.items]];
+    return former as this;
   }
 
   protected makeCopy(): unknown {
@@ -51,12 +60,23 @@ export class ListCell extends Cell {
     return removed;
   }
 
-  /** Puts the same elements in another order; handles to them stay live. */
-  reorder(items: readonly Raw[]): void {
-    let [start, end] = [0, items.length];
-    while (start < end && Object.is(items[start], this.items[start])) start++;
-    while (end > start && Object.is(items[end - 1], this.items[end - 1])) end--;
-    this.splice(start, end - start, items.slice(start, end));
+  /** Takes on these elements, which may be its own, and logs only the differences. */
+  become(next: readonly Raw[], same: (old: Raw, next: Raw) => boolean = Object.is): void {
+    const { items } = this;
+    const changes = differences(items, next, same);
+    if (changes.length === 0) return;
+    // One pass builds the result: a native splice for each change would take quadratic time.
+    const old = items.splice(0);
+    let at = 0;
+    for (const { start, removed, added } of changes) {
+      while (items.length < start) items.push(old[at++]);
+      for (const end = at + removed; at < end; at++) detach(old[at]);
+      for (let i = 0; i < added; i++) items.push(next[start + i]);
+    }
+    while (at < old.length) items.push(old[at++]);
+    this.adoptAll();
+    for (const { start, removed, added } of changes) this.record(start, removed, next.slice(start, start + added));
+    this.touch();
   }
 
   private replace(start: number, count: number, added: readonly Raw[]): Raw[] {
@@ -77,10 +97,14 @@ export class ListCell extends Cell {
     const log = (this.log ??= []);
     const last = log.at(-1);
     const offset = last ? start - last.start : -1;
-    if (last && offset === last.added.length) {
-      last.removed += removed;
+    // An edit that reaches the end of the last one joins it, as runs of push, pop and shift do.
+    if (last && offset <= last.added.length && offset + removed >= last.added.length) {
+      const kept = Math.max(0, offset);
+      this.logged += kept + added.length - last.added.length;
+      last.removed += removed - (last.added.length - kept);
+      last.start = Math.min(last.start, start);
+      last.added.length = kept;
       for (const item of added) last.added.push(item);
-      this.logged += added.length;
     } else if (last && offset >= 0 && offset < last.added.length && removed === 1 && added.length === 1) {
       last.added[offset] = added[0];
     } else {
@@ -98,35 +122,28 @@ export class ListCell extends Cell {
   }
 
   merge({ items: next }: this): boolean {
+    const { element, fixed } = this.type;
     const { items } = this;
-    const { element } = this.type;
-    const matches = (at: number, from: number): boolean =>
-      at < items.length && from < next.length && element.same(items[at], next[from]);
-    let tail = 0;
-    while (tail < Math.min(items.length, next.length) && matches(items.length - 1 - tail, next.length - 1 - tail))
-      tail++;
-    // Elements before `at` already agree. A short run that was removed or inserted is told from an edit by looking ahead.
-    for (let at = 0; at < Math.min(items.length, next.length) - tail; at++) {
-      if (matches(at, at)) continue;
-      const room = Math.min(items.length, next.length) - tail - at;
-      const resumes = (old: number, added: number): boolean =>
-        at + old < items.length - tail &&
-        at + added < next.length - tail &&
-        matches(at + old, at + added) &&
-        (room === 1 || matches(at + old + 1, at + added + 1));
-      let gap = this.type.fixed || (items.length === next.length && resumes(1, 1)) ? LOOK_AHEAD + 1 : 1;
-      while (gap <= LOOK_AHEAD && !resumes(gap, 0) && !resumes(0, gap)) gap++;
-      if (gap > LOOK_AHEAD) {
-        if (!this.type.fixed || !absorb(element, items[at], next[at])) this.splice(at, 1, [next[at]]);
-      } else if (resumes(gap, 0)) this.splice(at, gap, []);
-      else {
-        this.splice(at, 0, next.slice(at, at + gap));
-        at += gap;
-      }
+    if (fixed) {
+      next.forEach((item, index) => absorb(element, items[index], item) || this.splice(index, 1, [item]));
+      return true;
     }
-    const start = Math.min(items.length, next.length) - tail;
-    this.splice(start, items.length - tail - start, next.slice(start, next.length - tail));
+    const own = this.reclaim(next);
+    this.become(next, (old, item) => (own.has(old) || own.has(item) ? old === item : element.same(old, item)));
     return true;
+  }
+
+  /** Puts this list's own elements in place of their copies in `next`, so that handles to them stay live. */
+  private reclaim(next: Raw[]): Set<Raw> {
+    const own = new Set<Raw>();
+    if (!this.type.element.mutable) return own;
+    const byToken = new Map<unknown, Cell>();
+    for (const item of this.items) if (item instanceof Cell && item.token) byToken.set(item.token, item);
+    next.forEach((copy, index) => {
+      const item = copy instanceof Cell && byToken.get(copy.token);
+      if (item && this.type.element.same(item, copy)) own.add((next[index] = item));
+    });
+    return own;
   }
 
   writePatch(out: BitSink): void {
@@ -199,7 +216,7 @@ export class ListType extends CellType {
   acceptItems(values: readonly unknown[], start: number, scope: Scope, base?: Raw): Raw[] {
     const items: Raw[] = [];
     try {
-      for (const value of values) items.push(this.element.accept(value, scope, base));
+      for (const value of values) items.push(noteCopy(value, this.element.accept(value, scope, base)));
     } catch (error) {
       throw under(error, `[${start + items.length}]`);
     }

@@ -37,6 +37,7 @@ export class NumberType extends ValueType {
     if (kind === 'fixed' && step) {
       this.min = step.value(Math.ceil(this.min * step.scale));
       this.max = step.value(Math.floor(this.max * step.scale));
+      if (this.min > this.max) throw badOption('has no multiple of 1/65,536 from its min to its max. Widen them');
     }
     this.clamp = clamp;
     this.step = step;

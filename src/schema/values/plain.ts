@@ -35,19 +35,28 @@ export function freezeCollection<T extends Map<unknown, unknown> | Set<unknown>>
   return Object.freeze(Object.defineProperties(collection, FROZEN_METHODS));
 }
 
-/** Freezes arrays and plain objects at every depth, and leaves instances of classes alone. */
-export function freezeDeep<T>(value: T): T {
-  if ((Array.isArray(value) || isPlain(value)) && !Object.isFrozen(value)) {
-    Object.values(Object.freeze(value)).forEach(freezeDeep);
-  }
-  return value;
+/** Freezes arrays and plain objects at every depth. @returns False if there is an instance of a class, which it leaves alone. */
+export function freezeDeep(value: unknown, seen = new Set<unknown>()): boolean {
+  if (typeof value !== 'object' || value === null || seen.has(value)) return true;
+  if (!Array.isArray(value) && !isPlain(value)) return false;
+  seen.add(value);
+  return Object.values(Object.freeze(value))
+    .map((member) => freezeDeep(member, seen))
+    .every(Boolean);
 }
 
-/** Objects that are the same only when they are one object: entities, assets and whatever `t.local` holds. */
+/** Objects that are the same only when they are one object, such as entities and assets. */
 const byIdentity = new WeakSet<object>();
 
 export function compareByIdentity(value: unknown): void {
   if (typeof value === 'object' && value !== null) byIdentity.add(value);
+}
+
+/** What decoded values were made from. They may keep their state where no comparison of properties would find it. */
+const sources = new WeakMap<object, unknown>();
+
+export function compareBySource(value: unknown, source: unknown): void {
+  if (typeof value === 'object' && value !== null) sources.set(value, source);
 }
 
 /** Compares two copies by content. */
@@ -56,6 +65,7 @@ export function samePlain(a: unknown, b: unknown): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
   const prototype = Object.getPrototypeOf(a) as object | null;
   if (prototype !== Object.getPrototypeOf(b) || byIdentity.has(a) || byIdentity.has(prototype ?? a)) return false;
+  if (sources.has(a) && sources.has(b)) return samePlain(sources.get(a), sources.get(b));
   if (a instanceof Uint8Array) return sameBytes(a, b as Uint8Array);
   if (a instanceof Map || a instanceof Set) return samePlain([...a], [...(b as Iterable<unknown>)]);
   if (a instanceof Date) return a.getTime() === (b as Date).getTime();

@@ -13,6 +13,7 @@ export class RefType extends ValueType {
   constructor(readonly rule: RefRule) {
     super();
     this.rules = [rule];
+    if (rule.target) this.targets = [rule.target];
     this.signature = `ref(${rule.wait},${rule.pull})`;
   }
 
@@ -63,6 +64,7 @@ export class AssetType extends ValueType {
   ) {
     super();
     this.signature = `${kind}Ref`;
+    if (target) this.targets = [target];
   }
 
   accept(value: unknown, { catalogs }: Scope): Raw {

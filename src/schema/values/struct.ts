@@ -3,7 +3,7 @@ import type { BitSink } from '../../bits/sink.js';
 import type { BitSource } from '../../bits/source.js';
 import { isRecord } from '../../checks.js';
 import { show } from '../../errors.js';
-import { absorb, Cell, CellType, detach, patch } from './cell.js';
+import { absorb, Cell, CellType, detach, patch, supersede } from './cell.js';
 import { INSPECT } from './plain.js';
 import { NO_WORLD, type Raw, Rejection, type Scope, under, type ValueType, wrongType } from './type.js';
 
@@ -40,11 +40,11 @@ export class StructCell extends Cell {
       Object.defineProperty(facade, member.name, {
         enumerable: true,
         get: () => member.type.live(this.values[index], this.scope),
-        set: (value: unknown) =>
-          this.assign(
-            index,
-            this.prepare(() => acceptMember(member, value, this.scope)),
-          ),
+        set: (value: unknown) => {
+          const next = this.prepare(() => acceptMember(member, value, this.scope));
+          supersede(this.values[index], value);
+          this.assign(index, next);
+        },
       });
     });
     return this.finishFacade(facade);
@@ -164,7 +164,10 @@ export class StructType extends MembersType {
   }
 
   accept(value: unknown, scope: Scope, base?: Raw): Raw {
-    if (!isRecord(value)) throw wrongType(`an object with ${this.names()}`, value);
+    // A Set or Map has no keys, and would pass for an object that leaves every member out.
+    if (!isRecord(value) || value instanceof Set || value instanceof Map) {
+      throw wrongType(`an object with ${this.names()}`, value);
+    }
     const unknown = this.lenient ? undefined : Object.keys(value).find((key) => !this.hasMember(key));
     if (unknown !== undefined) throw new Rejection('BAD_VALUE', `has no ${show(unknown)}. It has ${this.names()}`);
     const values = this.members.map((member, index) => {

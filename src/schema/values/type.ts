@@ -94,6 +94,8 @@ export abstract class ValueType {
   depth = 0;
   /** The references inside, at any depth. */
   rules: readonly RefRule[] = [];
+  /** The components that those and the prototype references inside must be of. They may not be defined yet. */
+  targets: readonly (() => unknown)[] = [];
 
   /** Checks and copies a user's value. Members that it leaves out are taken from `base`, if there is one. */
   abstract accept(value: unknown, scope: Scope, base?: Raw): Raw;
@@ -128,5 +130,6 @@ export abstract class ValueType {
   protected contains(inner: readonly ValueType[]): void {
     this.depth = 1 + inner.reduce((depth, type) => Math.max(depth, type.depth), 0);
     this.rules = inner.flatMap((type) => type.rules);
+    this.targets = inner.flatMap((type) => type.targets);
   }
 }

@@ -13,7 +13,9 @@ class UnionCell extends StructCell {
   }
 
   protected override finishFacade(facade: object): object {
-    const descriptors = { type: { enumerable: true, value: this.tag }, ...Object.getOwnPropertyDescriptors(facade) };
+    const refuse = (): never => this.refuse('changes its type only with its value. Assign a whole { type, value }');
+    const type = { enumerable: true, get: () => this.tag, set: refuse };
+    const descriptors = { type, ...Object.getOwnPropertyDescriptors(facade) };
     return Object.preventExtensions(Object.defineProperties({}, descriptors));
   }
 
@@ -48,10 +50,12 @@ export class UnionType extends MembersType {
     return new UnionCell(this, scope, members, values);
   }
 
-  accept(value: unknown, scope: Scope): Raw {
+  accept(value: unknown, scope: Scope, base?: Raw): Raw {
     const shape = isRecord(value) ? this.shapes[this.tags.indexOf(value.type as string)] : undefined;
     if (!shape) throw wrongType(`{ type, value } with a type of ${this.tags.map(show).join(', ')}`, value);
-    return this.make(scope, shape, [acceptMember(shape[0], (value as { value: unknown }).value, scope)]);
+    const old = base as StructCell | undefined;
+    const inherited = old && (old.members === shape ? old.values[0] : shape[0].type.initial);
+    return this.make(scope, shape, [acceptMember(shape[0], (value as { value: unknown }).value, scope, inherited)]);
   }
 
   override write(out: BitSink, raw: Raw, scope: Scope): void {
