@@ -19,6 +19,8 @@ interface Outgoing {
   readonly ids: readonly number[];
   /** Who may get it; undefined for everyone. An RPC also needs them to hold its node. */
   readonly allowed: ReadonlySet<ConnectionImpl> | undefined;
+  /** The owner, for a call to everyone else. */
+  readonly except?: ConnectionImpl;
   /** Whether it was meant for one connection, so that not reaching it is a drop. */
   readonly directed: boolean;
   readonly recipients: Set<ConnectionImpl>;
@@ -44,7 +46,11 @@ export class Outbox {
     private readonly drop: (def: CallDef, reason: string, connection: ConnectionImpl) => void,
   ) {}
 
-  private add(def: CallDef, write: () => void, rest: Pick<Outgoing, 'entity' | 'ids' | 'allowed' | 'directed'>): void {
+  private add(
+    def: CallDef,
+    write: () => void,
+    rest: Pick<Outgoing, 'entity' | 'ids' | 'allowed' | 'except' | 'directed'>,
+  ): void {
     const { sink } = this;
     const from = sink.bitLength;
     write();
@@ -56,11 +62,12 @@ export class Outbox {
     entity: EntityImpl | undefined,
     args: Raw,
     allowed: ReadonlySet<ConnectionImpl> | undefined,
+    except?: ConnectionImpl,
   ): void {
     const ids: number[] = [];
     def.args.refs(args, (id) => ids.push(id));
     const write = (): void => writeCall(this.sink, this.layouts.core, { def, key: entity?.key ?? 0, request: 0, args });
-    this.add(def, write, { entity, ids, allowed, directed: def.to === 'owner' });
+    this.add(def, write, { entity, ids, allowed, except, directed: def.to === 'owner' });
   }
 
   result(to: ConnectionImpl, result: Result): void {
@@ -68,13 +75,14 @@ export class Outbox {
     this.add(result.def, write, { entity: undefined, ids: [], allowed: new Set([to]), directed: false });
   }
 
-  private addHolders({ allowed, recipients }: Outgoing, feed: ServerFeed | undefined): void {
+  private addHolders({ allowed, except, recipients }: Outgoing, feed: ServerFeed | undefined): void {
     if (allowed && allowed.size < (feed?.holders.length ?? 0)) {
       for (const connection of allowed) if (connection.view.holds(feed)) recipients.add(connection);
       return;
     }
     for (const { connection } of feed?.holders ?? []) {
-      if (!allowed || allowed.has(connection as ConnectionImpl)) recipients.add(connection as ConnectionImpl);
+      if (allowed ? allowed.has(connection as ConnectionImpl) : connection !== except)
+        recipients.add(connection as ConnectionImpl);
     }
   }
 
@@ -98,6 +106,8 @@ export class Outbox {
       const entities: EntityImpl[] = [];
       eachNode(top, (node) => isUnsent(node) && void eachMember(node, (member) => entities.push(member)));
       const root = hierarchyRootOf(top);
+      // A node that is hidden or has a rule must not reach everyone who holds its parent.
+      if (top !== root && placer.feedFor(top).solo) continue;
       call.visit = { entities, feed: this.layouts.feedOf(root) ?? placer.feedFor(root) };
     }
   }

@@ -50,10 +50,8 @@ export class Router {
     const { condition, to } = def;
     const { rules, outbox } = this.replicator;
     const owner = nodeRootOf(entity)!.extra?.owner as ConnectionImpl | undefined;
-    if (to === 'broadcast') {
-      const allows = (connection: ConnectionImpl): boolean => rules.allows(condition, entity, owner, connection);
-      outbox.call(def, entity, raw, condition === 'none' ? undefined : new Set(this.connections().filter(allows)));
-    } else if (to === 'owner' && (owner ? !rules.allows(condition, entity, owner, owner) : condition === 'noOwner')) {
+    if (to === 'broadcast') this.broadcast(entity, def, raw, owner);
+    else if (to === 'owner' && (owner ? !rules.allows(condition, entity, owner, owner) : condition === 'noOwner')) {
       this.drop(def, 'its condition does not hold for the owner', owner ?? null);
     } else if (to === 'owner' && owner) outbox.call(def, entity, raw, new Set([owner]));
     else if (!def.returns) this.run(def, entity, raw, null, () => {});
@@ -65,6 +63,16 @@ export class Router {
       return quietly(new Promise(run));
     }
     return undefined;
+  }
+
+  /** A predicate is asked now, since the entity may be gone by the end of the tick. */
+  private broadcast(entity: EntityImpl, def: CallDef, args: Raw, owner: ConnectionImpl | undefined): void {
+    const { condition } = def;
+    const { rules, outbox } = this.replicator;
+    if (condition === 'none') return outbox.call(def, entity, args, undefined);
+    if (condition === 'noOwner') return outbox.call(def, entity, args, undefined, owner);
+    const candidates = condition !== 'ownerOnly' ? this.connections() : owner ? [owner] : [];
+    outbox.call(def, entity, args, new Set(candidates.filter((one) => rules.allows(condition, entity, owner, one))));
   }
 
   /** A call from a client. */

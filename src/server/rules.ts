@@ -53,9 +53,8 @@ export class Rules {
   private readonly byKind = new Map<PrefabDef | ComponentDef, readonly Rule[]>();
   /** By the root of the node that they were set on, which they follow from one hierarchy to another. */
   private readonly byNode = new Map<EntityImpl, readonly Rule[]>();
-  private readonly watched = new Set<ComponentDef>();
-  /** Entities that had a component with a rule when they were despawned. */
-  private readonly endedRuled = new WeakSet<EntityImpl>();
+  /** For each component that has had a rule, the entities that had it when they were despawned. */
+  private readonly endedWith = new Map<ComponentDef, WeakSet<EntityImpl>>();
   private watchesParents = false;
   /** How many `show`, `hide` and `pull` name each node. */
   private readonly marks = new Map<EntityImpl, number>();
@@ -142,12 +141,13 @@ export class Rules {
 
   /** A component's rule applies while an entity has the component, which may come and go. */
   private watchComponent(component: ComponentDef): void {
-    if (this.watched.has(component)) return;
-    this.watched.add(component);
+    if (this.endedWith.has(component)) return;
+    const ended = new WeakSet<EntityImpl>();
+    this.endedWith.set(component, ended);
     const switched = (entity: EntityImpl): void => {
       if (!entity.isRoot || !this.byKind.has(component)) return;
       if (entity.alive) this.replace(entity);
-      else this.endedRuled.add(entity);
+      else ended.add(entity);
     };
     this.core.signals.add.add(switched, component);
     this.core.signals.remove.add(switched, component);
@@ -170,7 +170,13 @@ export class Rules {
     if (this.byKind.size + this.byNode.size === 0) return NO_RULES;
     const rules: Rule[] = [];
     for (const [kind, own] of this.byKind) {
-      if (kind instanceof ComponentDef ? root.holds(kind) : kind === root.entry.prefab) rules.push(...own);
+      const applies =
+        kind instanceof PrefabDef
+          ? kind === root.entry.prefab
+          : root.alive
+            ? root.holds(kind)
+            : this.endedWith.get(kind)!.has(root);
+      if (applies) rules.push(...own);
     }
     if (this.byNode.size > 0) eachNode(root, (node) => void rules.push(...(this.byNode.get(node) ?? NO_RULES)));
     return rules;
@@ -205,7 +211,6 @@ export class Rules {
   /** Whether a hierarchy needs a feed of its own. */
   setsApart(root: EntityImpl): boolean {
     let apart = root.blueprint.options!.stayOnceSeen || this.of(root).length > 0;
-    apart ||= !root.alive && this.endedRuled.has(root);
     if (!apart && this.marks.size > 0) eachNode(root, (node) => !(apart ||= this.marks.has(node)));
     return apart;
   }

@@ -6,7 +6,7 @@ import { wire } from './wire.js';
 
 function record(client: Client): string[] {
   const log = lifeLog(client);
-  for (const name of ['blow', 'hum', 'signal', 'whisper'] as const)
+  for (const name of ['blow', 'hum', 'signal', 'echo', 'whisper'] as const)
     client.handle(Horn.rpcs[name], (horn, { n }) => log.push(`${name}(${n}) at ${horn.get(Horn).volume}`));
   for (const kind of [Chat, News]) client.handle(kind, ({ n }) => log.push(`${kind.name}(${n})`));
   log.length = 0;
@@ -38,6 +38,16 @@ describe.each(LINKS)('on %s', (_, options) => {
     logs.push(record(net.join()));
     net.settle();
     expect(logs).toEqual([['blow(1) at 0'], ['blow(1) at 0'], SPAWN]);
+  });
+
+  test("R2: a client whose first frame is the call's gets it, under noOwner too", () => {
+    const { net, a, b, cart } = start(options);
+    cart.call(Horn.rpcs.blow, { n: 1 });
+    cart.call(Horn.rpcs.echo, { n: 2 });
+    const logs = [a.client, b.client, net.join()].map(record);
+    net.settle();
+    const both = ['blow(1) at 0', 'echo(2) at 0'];
+    expect(logs).toEqual([['blow(1) at 0'], both, [...SPAWN, ...both]]);
   });
 
   test('R2: a call to an owner that does not hold the node is dropped and counted', () => {

@@ -13,6 +13,7 @@ export const Horn = component(
       blow: rpc({ n }, { to: 'broadcast' }),
       hum: rpc({ n }, { to: 'broadcast', channel: 'unreliable' }),
       signal: rpc({ n }, { to: 'broadcast', condition: listening }),
+      echo: rpc({ n }, { to: 'broadcast', condition: 'noOwner' }),
       whisper: rpc({ n }, { to: 'owner' }),
       tune: rpc({ n }, { to: 'server' }),
       touch: rpc({ n }, { to: 'server', from: 'anyone' }),

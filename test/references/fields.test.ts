@@ -1,7 +1,7 @@
 import type { Entity, Snapshot } from 'replicore';
 import { describe, expect, test } from 'vitest';
 import { holds, LINKS, proxyOf, withCode } from '../calls/watched-net.js';
-import { Bow, Bush, deepValues, Deer, FAR, Leash, Letter, Notes, Quest, start } from './game.js';
+import { Bow, Bush, Collar, deepValues, Deer, FAR, Leash, Letter, Notes, Quest, start } from './game.js';
 
 /** What each of the references in `deepValues` is, compared by identity. */
 function referents({ plain, list, set, keys, nested, custom }: Snapshot<typeof Notes>, who: Entity): unknown[] {
@@ -147,6 +147,24 @@ test('F4: a hidden field pulls only for those who see it', () => {
   hunter.node!.give(b.connection);
   net.step();
   expect([holds(a.client, deer), holds(b.client, deer)]).toEqual([false, true]);
+});
+
+test('F1, F2: a reference to a component reads null while that is switched off, and signals it', () => {
+  const { net, a, hunter, deer, move } = start();
+  move(deer, 5);
+  deer.add(Collar);
+  hunter.get(Bow).tagged = deer as never;
+  net.step();
+  const me = proxyOf(a.client, hunter);
+  const ids: unknown[] = [];
+  me.onChange(Bow, 'tagged', (tagged) => ids.push(tagged?.id));
+  deer.remove(Collar);
+  net.step();
+  expect(me.read(Bow).tagged).toBeNull();
+  deer.add(Collar);
+  net.step();
+  expect(me.read(Bow).tagged).toBe(proxyOf(a.client, deer));
+  expect(ids).toEqual([undefined, deer.id]);
 });
 
 test('F1: what cannot be referred to throws, names the fix, and leaves the old value', () => {

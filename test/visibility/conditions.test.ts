@@ -139,6 +139,18 @@ test.each(['entity', 'connection', 'all'] as const)('C1: a manual predicate wait
   }
 });
 
+test('C1: a manual predicate does not run for a change of value, a move, or a group by distance', () => {
+  const { net, b, spy, trust, counter, seenBy } = start({}, true);
+  trust.add(b.connection);
+  b.view.groups([{ group: 1, radius: 20 }]);
+  net.step();
+  counter.runs = 0;
+  spy.get(Agent).code = 'blue-owl';
+  spy.get(Transform2D).position.x = 50;
+  net.step(3);
+  expect([counter.runs, seenBy(b).code]).toEqual([0, 'blue-owl']);
+});
+
 test('C1: a manual predicate runs again at a change of owner and at stream-in', () => {
   const { net, b, spy, trust, seenBy } = start({}, true);
   net.step();

@@ -159,6 +159,21 @@ test('a ruled node that lives for less than a tick does not show itself through 
   expect([log, net.dropped]).toEqual([['+Hero'], []]);
 });
 
+test.each([false, true])(
+  'a child that lives for less than a tick is sent with its call unless it is hidden (hidden: %s)',
+  (isHidden) => {
+    const { net, world, a, b, hero } = start();
+    const log = lifeLog(a.client);
+    for (const { client } of [a, b]) client.handle(Pack.rpcs.burst, () => {});
+    const thief = world.spawn(Thief, { parent: hero });
+    if (isHidden) a.view.hide(thief);
+    thief.call(Pack.rpcs.burst, {});
+    thief.despawn();
+    net.step();
+    expect(log).toEqual(isHidden ? ['+Hero'] : ['+Hero', '+Thief', '-Thief']);
+  },
+);
+
 test('every rule must agree, and one that throws hides', () => {
   const { net, server, world, a, holders } = start();
   const thief = world.spawn(Thief);
@@ -178,6 +193,21 @@ test.each(['entity', 'connection', 'all'] as const)('a manual rule waits for inv
   expect(holders(thief)).toBe('');
   server.invalidate({ entity: thief, connection: a.connection, all: undefined }[subject]);
   expect(holders(thief)).toBe('A');
+});
+
+test('a manual rule runs again at a change of owner and at stream-in', () => {
+  const { server, world, a, b, hero, holders } = start();
+  const thief = world.spawn(Thief, { owner: a.connection });
+  let isSecret = false;
+  server.visibility(Thief, (entity, connection) => !isSecret && entity.node!.owner === connection, { manual: true });
+  expect(holders(thief)).toBe('A');
+  thief.node!.give(b.connection);
+  expect(holders(thief)).toBe('B');
+  hero.get(Transform2D).position.x = 500;
+  expect(holders(thief)).toBe('');
+  isSecret = true;
+  hero.get(Transform2D).position.x = 0;
+  expect(holders(thief)).toBe('');
 });
 
 test('views and rules refuse what they cannot use, and say why', () => {
