@@ -13,12 +13,12 @@ function isKept({ entry }: EntityImpl): boolean {
   return at?.prefab?.onOwnerLeave === 'keep';
 }
 
-/** Detaches what must outlive the node above it: others' nodes, and the leaver's that are kept. */
+/** Detaches what must outlive the node above it: others' nodes, and those that are kept, such as a carried flag. */
 function rescue(entity: EntityImpl, leaver: Peer): void {
   for (const child of [...childrenOf(entity)]) {
     const owner = child.extra?.owner;
     if (!child.alive || child.extra?.parent !== entity) continue;
-    if (owner && (owner !== leaver || isKept(child))) setParent(child, undefined, true);
+    if (child.isRoot && ((owner && owner !== leaver) || isKept(child))) setParent(child, undefined, true);
     else rescue(child, leaver);
   }
 }

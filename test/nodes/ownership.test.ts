@@ -116,6 +116,15 @@ test("a leaver's kept hierarchy goes to the server, without the leaver's avatar"
   expectError(() => world.spawn(Person, { owner: a }), 'BAD_ARGUMENT', 'has left');
 });
 
+test("a kept node of the server's is dropped when whoever carries it leaves", () => {
+  const { world, alice, bob, leave, a } = twoPlayers();
+  const carrier = world.spawn(Person, { owner: a, with: { Transform2D: { position: { x: 7, y: 0 } } } });
+  const { id } = world.spawn(Flag, { parent: carrier });
+  leave(alice);
+  const flag = bob.world.byId(id)!;
+  expect([carrier.alive, flag.parent, flag.get(Transform2D)!.position.x]).toEqual([false, null, 7]);
+});
+
 test('a node that is given away while its owner leaves is spared', () => {
   const { net, world, alice, leave, a, b } = twoPlayers();
   const [first, second] = [world.spawn(Cart, { owner: a }), world.spawn(Cart, { owner: a })];
