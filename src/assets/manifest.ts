@@ -41,7 +41,7 @@ export class Manifest {
     for (const { map, placements } of protocol.maps) {
       add(
         `map ${map.name}`,
-        placements.map((placed) => [describe.entity(placed), placed.switchedOn.toSorted()]),
+        placements.map((placed) => [describe.entity(placed), placed.switchedOn]),
       );
     }
     add(NUMBERING, protocol.catalogs.prototype.items.map(describe.prototype));

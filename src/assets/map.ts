@@ -72,7 +72,10 @@ export class Placement implements Blueprint {
       throw badDefinition(`${place}, has a node whose parent entity does not root a node. ${fix}.`);
     }
     this.prototypes = definition.with === undefined ? entry.prototypes : override(entry, definition.with, place);
-    this.switchedOn = Object.keys(definition.with ?? {});
+    // A prototype that the map names is no longer the prefab's.
+    this.switchedOn = this.prototypes
+      .filter((prototype, i) => prototype.isOptional && prototype !== entry.prototypes[i])
+      .map(({ name }) => name);
     this.options = nodeOptionsOf(this.prototypes);
     const fault = faultIn(this.options);
     if (fault) throw badDefinition(`${place}, ${fault}.`);
@@ -116,6 +119,7 @@ function override(entry: Entry, values: unknown, place: string): PrototypeDef[] 
       const known = prototypes.map((prototype) => prototype.name).join(', ');
       throw badDefinition(`${place}, sets ${show(name)}, which ${entry.path} lacks. It has ${known}.`);
     }
+    if (given === undefined) continue;
     prototypes[index] = prototypes[index].with(given, place);
     const shaping = (['recursive', 'parentFromEntity'] as const).find(
       (key) => prototypes[index].component === REPLICATED && prototypes[index].data[key] !== entry.options?.[key],

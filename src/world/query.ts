@@ -10,20 +10,25 @@ function matches(entity: EntityImpl, components: readonly ComponentDef[]): boole
   return true;
 }
 
-/** What a result needs to tell whether one of its entities has stopped matching. */
-class Filter {
+/** What stands behind a result. Walks read its plain list, since a frozen array is several times slower to index. */
+class Found {
   /** The world's count of losses when every entity was last known to match. */
   losses: number;
 
   constructor(
     private readonly core: Core,
     private readonly components: readonly ComponentDef[],
+    readonly entities: readonly EntityImpl[],
   ) {
     this.losses = core.losses;
   }
 
-  passes(entity: EntityImpl): boolean {
-    return this.core.losses === this.losses || matches(entity, this.components);
+  /** The place of the first entity from `index` on that still matches, or the length. */
+  seek(index: number): number {
+    if (this.core.losses === this.losses) return index;
+    const { entities, components } = this;
+    while (index < entities.length && !matches(entities[index], components)) index++;
+    return index;
   }
 }
 
@@ -31,16 +36,14 @@ class Filter {
 class Walk {
   private index = 0;
 
-  constructor(
-    private readonly entities: readonly EntityImpl[],
-    private readonly filter: Filter,
-  ) {}
+  constructor(private readonly found: Found) {}
 
   next(): IteratorResult<EntityImpl, undefined> {
-    const { entities, filter } = this;
-    while (this.index < entities.length && !filter.passes(entities[this.index])) this.index++;
-    const done = this.index === entities.length;
-    return { value: done ? undefined : entities[this.index++], done } as IteratorResult<EntityImpl, undefined>;
+    const { found } = this;
+    const index = found.seek(this.index);
+    const done = index >= found.entities.length;
+    this.index = index + 1;
+    return { value: done ? undefined : found.entities[index], done } as IteratorResult<EntityImpl, undefined>;
   }
 }
 
@@ -48,25 +51,28 @@ class Walk {
 Object.setPrototypeOf(Walk.prototype, Object.getPrototypeOf(Object.getPrototypeOf([].values())) as object);
 
 class Matches extends Array<EntityImpl> {
-  #filter!: Filter;
+  #found!: Found;
 
   static override get [Symbol.species](): ArrayConstructor {
     return Array;
   }
 
-  static for(filter: Filter): Matches {
+  static for(found: Found): readonly EntityImpl[] {
     const result = new Matches();
-    result.#filter = filter;
-    return result;
+    result.#found = found;
+    for (const entity of found.entities) result.push(entity);
+    return Object.freeze(result);
   }
 
   /** Leaves out what was despawned, or lost a component, since the walk began. */
   override [Symbol.iterator](): ArrayIterator<EntityImpl> {
-    return new Walk(this, this.#filter) as unknown as ArrayIterator<EntityImpl>;
+    return new Walk(this.#found) as unknown as ArrayIterator<EntityImpl>;
   }
 
   override forEach(visit: (entity: EntityImpl, index: number, all: EntityImpl[]) => void, self?: unknown): void {
-    for (let i = 0; i < this.length; i++) if (this.#filter.passes(this[i])) visit.call(self, this[i], i, this);
+    const found = this.#found;
+    const { entities } = found;
+    for (let i = found.seek(0); i < entities.length; i = found.seek(i + 1)) visit.call(self, entities[i], i, this);
   }
 }
 
@@ -82,7 +88,7 @@ export class Query {
   private tablesSeen = 0;
   private version = -1;
   private result: readonly EntityImpl[] = [];
-  private filter: Filter | undefined = undefined;
+  private found: Found | undefined = undefined;
   /** Until the world gains something, nothing before this source and row matches. */
   private readonly start = { gains: -1, source: 0, row: 0 };
 
@@ -128,17 +134,18 @@ export class Query {
     let version = 0;
     for (const table of this.watched) version += table.version;
     if (version === this.version) {
-      this.filter!.losses = core.losses;
+      this.found!.losses = core.losses;
       return this.result;
     }
-    const result = Matches.for((this.filter = new Filter(core, components)));
+    const matching: EntityImpl[] = [];
     for (const { entities, size } of this.sources) {
       for (let row = 0; row < size; row++) {
         const entity = entities[row];
-        if (entity && matches(entity, components)) result.push(entity);
+        if (entity && matches(entity, components)) matching.push(entity);
       }
     }
     this.version = version;
-    return (this.result = Object.freeze(result));
+    this.found = new Found(core, components, matching);
+    return (this.result = Matches.for(this.found));
   }
 }

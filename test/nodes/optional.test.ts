@@ -11,7 +11,10 @@ const Orc = prefab('Orc', {
   components: [Replicated, Health, Burning.with({ heat: 3 }).optional(), Stunned.optional()],
 });
 const camp = map('camp', {
-  entities: { cook: { prefab: Orc, with: { Burning: { heat: 8 } } }, guard: { prefab: Orc } },
+  entities: {
+    cook: { prefab: Orc, with: { Burning: { heat: 8 } } },
+    guard: { prefab: Orc, with: { Burning: undefined } },
+  },
 });
 const game = protocol({ name: 'optional', prefabs: [Orc], maps: [camp] });
 
