@@ -118,5 +118,5 @@ test.each([
   ['ws://127.0.0.1:0', { room: '' }, 'room'],
   ['ws://127.0.0.1:0', { manaul: true }, 'manaul'],
 ])('connect(game, %j, %j) is refused before a socket is opened', async (url, options, name) => {
-  await expect(connect(game, url as never, options)).rejects.toEqual(failure('BAD_ARGUMENT', name));
+  await expect(connect(game, url as never, options as never)).rejects.toEqual(failure('BAD_ARGUMENT', name));
 });

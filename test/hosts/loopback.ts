@@ -1,7 +1,7 @@
 /** Servers and clients on loopback sockets, which are closed when the test ends. */
 import { once } from 'node:events';
 import type { AddressInfo, Server as NetServer } from 'node:net';
-import { type Client, type ReplicationError, room, type Server } from 'replicore';
+import { type Client, type ReplicationError, room, type Server, type Stop } from 'replicore';
 import { connect, type ConnectOptions } from 'replicore/client';
 import { type Host, serve, type ServeOptions } from 'replicore/node';
 import { onTestFinished, vi } from 'vitest';
@@ -49,7 +49,7 @@ export const closeOf = (client: Client): Promise<ReplicationError> => new Promis
 
 export function nextSaid(client: Client): Promise<string> {
   return new Promise((resolve) => {
-    const stop = client.handle(Say, ({ text }) => (stop(), resolve(text)));
+    const stop: Stop = client.handle(Say, ({ text }) => (stop(), resolve(text)));
   });
 }
 
