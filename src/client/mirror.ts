@@ -22,6 +22,14 @@ import { makeProxy, materializeProxy, runLoad } from './proxies.js';
 import { References } from './references.js';
 import { Shadows } from './shadows.js';
 
+function isToggle({ column }: Note): boolean {
+  return column.field === undefined;
+}
+
+function entitiesOf(notes: readonly Note[]): EntityImpl[] {
+  return notes.map(({ entity }) => entity);
+}
+
 export class Mirror implements Receiver {
   readonly layouts: Layouts;
   readonly journal: ChangeJournal;
@@ -143,12 +151,14 @@ export class Mirror implements Receiver {
     if (lost.length > 0) this.lost = [];
     const leaving = lost.length > 0 ? lost.filter(this.isLeaving) : lost;
     this.references.noteReferrers(fresh, journal);
+    // A reference to a component reads null while that is switched off.
+    if (journal.notes.length > 0) this.references.noteReferrers(entitiesOf(journal.notes.filter(isToggle)), journal);
     this.links.apply(fresh, leaving, this.isLeaving);
     for (const entity of fresh) this.touchShadows(entity);
     this.shadows.apply(gone);
     this.core.decoding = false;
     const notes = journal.close();
-    const toggled = notes.length > 0 ? notes.filter(({ column }) => column.field === undefined) : notes;
+    const toggled = notes.length > 0 ? notes.filter(isToggle) : notes;
     if (fresh.length + notes.length > 0)
       this.arrive(
         parentsFirst(fresh, (entity) => entity),
@@ -158,9 +168,7 @@ export class Mirror implements Receiver {
     this.links.signal();
     journal.signal(notes);
     runCalls(this.isLeaving);
-    for (const { entity, column } of toggled) {
-      if (!column.raw(entity.row)) switchOff(entity, { store: column.store, row: entity.row });
-    }
+    if (toggled.length > 0) this.switchOff(toggled.filter(({ entity, column }) => !column.raw(entity.row)));
     if (leaving.length > 0) this.despawn(leaving);
   }
 
@@ -189,6 +197,14 @@ export class Mirror implements Receiver {
     fresh.forEach(announceMaterialized);
     fresh.forEach(announceSpawn);
     for (const { entity, column } of switchedOn) announceComponent(entity, column.store, entity.row);
+  }
+
+  private switchOff(toggles: readonly Note[]): void {
+    const { journal } = this;
+    this.references.noteReferrers(entitiesOf(toggles), journal);
+    const notes = journal.close();
+    for (const { entity, column } of toggles) switchOff(entity, { store: column.store, row: entity.row });
+    journal.signal(notes);
   }
 
   private despawn(roots: readonly EntityImpl[]): void {

@@ -11,8 +11,8 @@ import type { Rules } from './rules.js';
 /** An empty feed is kept this long, since something often comes back. */
 const LINGER_MS = 2000;
 
-function sameNames(a: readonly string[], b: readonly string[]): boolean {
-  return a.length === b.length && a.every((name) => b.includes(name));
+function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
+  return a.length === b.length && a.every((item) => b.includes(item));
 }
 
 export class Containers {
@@ -42,14 +42,24 @@ export class Containers {
     return readGround(root, ground) && !staysIn(cell, ground[0] * scale, ground[1] * scale);
   }
 
+  /** Undefined for a hierarchy that belongs in a cell. */
+  private nameFor(root: EntityImpl): string | undefined {
+    const { always, container } = root.blueprint.options!;
+    const name = root.extra?.container ?? (always ? WORLD : container);
+    return name ?? (this.scale === 0 || !root.entry.transform ? WORLD : undefined);
+  }
+
+  /** Whether a hierarchy is still meant for those who hold this feed, however far it has moved. */
+  suits(feed: ServerFeed, root: EntityImpl): boolean {
+    if (feed.container.name !== this.nameFor(root) || !sameItems(feed.audiences, audiencesOf(root))) return false;
+    return feed.solo ? feed.solo.root === root : !this.rules.setsApart(root);
+  }
+
   /** The container that a hierarchy belongs in now. It is registered only once it has a feed. */
   containerOf(root: EntityImpl): Container {
     const { ground, scale } = this;
-    const { always, container } = root.blueprint.options!;
-    const name = root.extra?.container ?? (always ? WORLD : container);
-    if (name !== null || scale === 0 || !root.entry.transform) {
-      return this.named.get(name ?? WORLD) ?? new Container(name ?? WORLD);
-    }
+    const name = this.nameFor(root);
+    if (name !== undefined) return this.named.get(name) ?? new Container(name);
     const current = this.layouts.feedOf(root)?.container;
     if (current && current.name === undefined && !this.hasLeft(root, current)) return current;
     readGround(root, ground);
@@ -70,7 +80,7 @@ export class Containers {
     // Shared feeds come first in a container, so this does not walk through its solos.
     for (const feed of container.feeds) {
       if (feed.solo) break;
-      if (sameNames(feed.audiences, audiences)) return feed;
+      if (sameItems(feed.audiences, audiences)) return feed;
     }
     return this.create(container, audiences, undefined);
   }
@@ -84,12 +94,17 @@ export class Containers {
       this.unlist(feed);
       this.list(feed, container);
     }
-    const isRuled = rules.length + feed.solo!.rules.length > 0;
-    if (isRuled || !sameNames(feed.audiences, audiences)) this.announce(feed);
+    if (!sameItems(feed.audiences, audiences)) this.announce(feed);
+    if (!sameItems(feed.solo!.rules, rules)) this.askAgain(feed);
     feed.audiences = audiences;
     feed.solo!.rules = rules;
-    feed.solo!.verdicts = new WeakMap();
     return feed;
+  }
+
+  /** Has the next tick run a solo's manual rules again. */
+  askAgain(feed: ServerFeed): void {
+    feed.solo!.verdicts = new WeakMap();
+    this.announce(feed);
   }
 
   private create(container: Container, audiences: readonly string[], solo: Solo | undefined): ServerFeed {

@@ -1,6 +1,7 @@
 /** Decides which guarded fields each view gets, and remembers what it got (rules C1 and C2). */
 import type { Guard } from '../assets/entry.js';
 import { BitSink } from '../bits/sink.js';
+import type { Peer } from '../schema/handles.js';
 import { encodeGuardedChanges, type GuardedChanges, writeGuarded } from '../wire/guarded.js';
 import type { Layouts } from '../wire/layout.js';
 import type { EntityImpl } from '../world/entity.js';
@@ -15,9 +16,18 @@ import type { ViewImpl } from './view.js';
 /** A group that is on stays on this much farther out, so that it does not flicker at its radius. */
 const GROUP_MARGIN = 1.1;
 
+/** What the manual conditions of one entity said of one view, with a bit for each guard. */
+interface Answers {
+  readonly owner: Peer | undefined;
+  asked: number;
+  granted: number;
+}
+
 export class Guards {
   /** For each entity, the views that get any of its guarded fields, with a bit for each guard. */
   private readonly seers = new Map<EntityImpl, Map<ViewImpl, number>>();
+  /** Kept until the entity streams out, changes owner or is invalidated. */
+  private readonly answers = new Map<EntityImpl, Map<ViewImpl, Answers>>();
   /** Entities with a condition that runs each tick, and those to look at once. */
   private readonly polled = new Set<EntityImpl>();
   private readonly stale = new Set<EntityImpl>();
@@ -42,7 +52,18 @@ export class Guards {
   }
 
   invalidate(entity: EntityImpl): void {
-    if (entity.entry.guards.length > 0) this.moved(entity, undefined, this.layouts.feedOf(entity));
+    this.answers.delete(entity);
+    this.moved(entity, undefined, this.layouts.feedOf(entity));
+  }
+
+  invalidateView(view: ViewImpl): void {
+    view.guardsStale = true;
+    for (const entity of this.answers.keys()) this.dropAnswers(view, entity);
+  }
+
+  private dropAnswers(view: ViewImpl, entity: EntityImpl): void {
+    const views = this.answers.get(entity);
+    if (views?.delete(view) && views.size === 0) this.answers.delete(entity);
   }
 
   /** The view gained or lost a feed. */
@@ -51,6 +72,7 @@ export class Guards {
   }
 
   forget(view: ViewImpl): void {
+    this.invalidateView(view);
     for (const feed of view.places.keys()) for (const entity of feed.guarded ?? []) this.remember(view, entity, 0);
   }
 
@@ -74,6 +96,7 @@ export class Guards {
     if (this.stale.size === 0) return;
     for (const entity of this.stale) {
       for (const view of this.seers.get(entity)?.keys() ?? []) view.guarded.add(entity);
+      for (const view of this.answers.get(entity)?.keys() ?? []) view.guarded.add(entity);
       this.offer(entity);
     }
     this.stale.clear();
@@ -94,7 +117,24 @@ export class Guards {
       const had = ((this.seers.get(entity)?.get(view) ?? 0) & (1 << guard)) !== 0;
       if (!this.isWithin(view, entity, had ? GROUP_MARGIN * radius : radius)) return false;
     }
-    return this.rules.allows(condition, entity, nodeRootOf(entity)?.extra?.owner, view.connection);
+    const owner = nodeRootOf(entity)?.extra?.owner;
+    if (typeof condition === 'string' || this.rules.isPolled(condition))
+      return this.rules.allows(condition, entity, owner, view.connection);
+    const answers = this.answersOf(view, entity, owner);
+    const bit = 1 << guard;
+    if ((answers.asked & bit) === 0) {
+      answers.asked |= bit;
+      if (this.rules.allows(condition, entity, owner, view.connection)) answers.granted |= bit;
+    }
+    return (answers.granted & bit) !== 0;
+  }
+
+  private answersOf(view: ViewImpl, entity: EntityImpl, owner: Peer | undefined): Answers {
+    const views = this.answers.get(entity) ?? new Map<ViewImpl, Answers>();
+    let answers = views.get(view);
+    if (!answers || answers.owner !== owner)
+      this.answers.set(entity, views.set(view, (answers = { owner, asked: 0, granted: 0 })));
+    return answers;
   }
 
   private isWithin({ follows }: ViewImpl, entity: EntityImpl, radius: number): boolean {
@@ -128,6 +168,7 @@ export class Guards {
     let has = 0;
     entity.entry.guards.forEach((guard, i) => (has |= Number(held && this.passes(view, entity, guard, i)) << i));
     this.remember(view, entity, entity.alive ? has : 0);
+    if (!held || !entity.alive) this.dropAnswers(view, entity);
     const changes = this.changes.get(entity);
     // What is despawned keeps its fields for its last callbacks, and gets only the changes that are still allowed.
     const [from, to] = entity.alive ? [had, has] : [had & has, had & has];

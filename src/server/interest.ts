@@ -1,12 +1,14 @@
 /** Chooses each view's feeds. The choice depends only on how things stand, so it is made anew only when they change. */
 import type { Layouts } from '../wire/layout.js';
+import type { EntityImpl } from '../world/entity.js';
 import { readGround } from '../world/transforms.js';
+import { hierarchyRootOf } from '../world/tree.js';
 import type { Containers } from './containers.js';
 import { type Container, type ServerFeed, WORLD } from './feed.js';
 import { type Guards, isDistance } from './guards.js';
 import type { Pulls } from './pulls.js';
 import type { Rules } from './rules.js';
-import type { ViewImpl } from './view.js';
+import type { Follow, ViewImpl } from './view.js';
 
 /** With more changed containers than this, choosing every view's feeds anew is cheaper than testing each. */
 const MANY_CHANGES = 256;
@@ -27,6 +29,8 @@ export class Interest {
   private readonly wanted: ServerFeed[] = [];
   private readonly near: Container[] = [];
   private readonly hidden = new Set<ServerFeed>();
+  /** A follow lasts through the tick in which its entity is despawned, or a player would miss their own end. */
+  private readonly ended = new WeakSet<Follow>();
 
   constructor(
     private readonly layouts: Layouts<ServerFeed>,
@@ -51,8 +55,10 @@ export class Interest {
 
   private track(view: ViewImpl): void {
     const { scale } = this.containers;
-    for (const { entity, ground, reach } of view.follows) {
-      if (!entity.alive) view.setFollows(view.follows.filter((follow) => follow.entity.alive));
+    for (const follow of view.follows) {
+      const { entity, ground, reach } = follow;
+      if (!entity.alive && this.ended.has(follow)) view.setFollows(view.follows.filter((other) => other !== follow));
+      else if (!entity.alive) this.ended.add(follow);
       else if (readGround(entity, ground) && reach.moveTo(ground[0] * scale, ground[1] * scale)) view.stale = true;
     }
   }
@@ -62,13 +68,13 @@ export class Interest {
     this.stamp++;
     view.stale = view.polling = false;
     for (const [root, { shown }] of view.marks) {
-      const feed = root.alive ? this.layouts.feedOf(root) : undefined;
-      if (feed && !shown) hidden.add(feed);
-      if (!root.alive) view.marks.delete(root);
+      const feed = shown ? undefined : this.feedOfMarked(root);
+      if (feed) hidden.add(feed);
     }
     for (const [root, { shown }] of view.marks) {
-      const feed = shown ? this.layouts.feedOf(root) : undefined;
+      const feed = shown ? this.feedOfMarked(root) : undefined;
       if (feed && !hidden.has(feed)) this.want(feed);
+      if (!root.alive) view.marks.delete(root);
     }
     for (const name of [WORLD, ...view.subscriptions.keys()]) {
       const container = containers.find(name);
@@ -76,15 +82,19 @@ export class Interest {
     }
     for (const { reach } of view.follows) reach.collect(containers.cells, near);
     for (const { feeds } of near) for (const feed of feeds) this.consider(view, feed);
-    for (const feed of view.list.feeds) {
-      // An emptied feed is kept for one more frame, whose events say how its hierarchy ended.
-      const stays = feed.solo && feed.place >= 0 && (feed.isEmpty || feed.solo.root.blueprint.options!.stayOnceSeen);
-      if (stays) this.consider(view, feed);
-    }
+    for (const feed of view.list.feeds)
+      if (feed.place >= 0 && feed.solo?.root.blueprint.options!.stayOnceSeen) this.consider(view, feed);
     if (this.pulls.byHolder.size > 0) this.followPulls(view);
     this.apply(view);
     near.length = this.wanted.length = 0;
     if (hidden.size > 0) hidden.clear();
+  }
+
+  /** A mark lasts through the tick in which its whole hierarchy ends, which has the last state and calls. */
+  private feedOfMarked(node: EntityImpl): ServerFeed | undefined {
+    if (node.alive) return this.layouts.feedOf(node);
+    const root = hierarchyRootOf(node);
+    return root.alive ? undefined : this.containers.solos.get(root);
   }
 
   private want(feed: ServerFeed): void {
@@ -94,9 +104,14 @@ export class Interest {
 
   private consider(view: ViewImpl, feed: ServerFeed): void {
     if (feed.stamp === this.stamp || !hasAudience(view, feed)) return;
-    if (!feed.solo || (feed.isEmpty ? view.holds(feed) : !this.hidden.has(feed) && this.passesRules(view, feed))) {
-      this.want(feed);
-    }
+    if (!feed.solo || (!this.hidden.has(feed) && this.admits(view, feed))) this.want(feed);
+  }
+
+  private admits(view: ViewImpl, feed: ServerFeed): boolean {
+    if (!feed.isEmpty) return this.passesRules(view, feed);
+    // No rule can be asked about what has been despawned, so its last answer stands.
+    const { root } = feed.solo!;
+    return view.holds(feed) || (!root.alive && this.rules.of(root).length === 0);
   }
 
   passesRules(view: ViewImpl, feed: ServerFeed): boolean {
@@ -116,7 +131,7 @@ export class Interest {
       waiting = waiting.filter(([holder, pulls]) => {
         if (this.layouts.feedOf(holder)?.stamp !== this.stamp) return true;
         for (const { target, guard } of pulls) {
-          const feed = target.alive ? this.layouts.feedOf(target) : undefined;
+          const feed = this.feedOfMarked(target);
           const gate = holder.entry.guards[guard];
           if (guard >= 0 && (this.rules.isPolled(gate.condition) || isDistance(view.groupRadii[gate.group])))
             view.polling = true;
@@ -139,6 +154,8 @@ export class Interest {
       if (place < list.feeds.length) places.set(list.feeds[place], place);
       feed.holders.splice(feed.holders.indexOf(view), 1);
       this.guards.switched(view, feed);
+      // A manual rule is asked again at the next stream-in.
+      if (feed.solo?.verdicts.get(view)) feed.solo.verdicts.delete(view);
     }
     if (places.size === this.wanted.length) return;
     // By age: the order in which they were found depends on what this view may not see.

@@ -10,6 +10,7 @@ import { eachMember, eachNode, hierarchyRootOf, nodeParentOf, nodeRootOf } from 
 import type { ConnectionImpl, Encoded } from './connection.js';
 import type { ServerFeed } from './feed.js';
 import type { Placer } from './placer.js';
+import type { Rules } from './rules.js';
 
 interface Outgoing {
   readonly def: CallDef;
@@ -96,7 +97,7 @@ export class Outbox {
   }
 
   /** Call after placing and before the views choose. */
-  placeVisitors(placer: Placer): void {
+  placeVisitors(placer: Placer, rules: Rules): void {
     const isUnsent = (entity: EntityImpl | undefined): boolean =>
       !!entity && !entity.alive && !this.layouts.feedOf(entity);
     for (const call of this.sending) {
@@ -107,7 +108,7 @@ export class Outbox {
       eachNode(top, (node) => isUnsent(node) && void eachMember(node, (member) => entities.push(member)));
       const root = hierarchyRootOf(top);
       // A node that is hidden or has a rule must not reach everyone who holds its parent.
-      if (top !== root && placer.feedFor(top).solo) continue;
+      if (top !== root && rules.singlesOut(top)) continue;
       call.visit = { entities, feed: this.layouts.feedOf(root) ?? placer.feedFor(root) };
     }
   }

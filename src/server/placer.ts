@@ -4,7 +4,7 @@ import { Runs } from '../wire/runs.js';
 import { settleAll } from '../wire/values.js';
 import { Bag } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
-import { CHANGED, DEAD, ENTERING, LINKED, MOVED, QUEUED } from '../world/flags.js';
+import { CHANGED, DEAD, ENTERING, GUARDED, LINKED, MOVED, QUEUED } from '../world/flags.js';
 import type { Table } from '../world/table.js';
 import { rawsOf, worldPoseOf } from '../world/transforms.js';
 import { eachIndependent, eachMember, eachNode, hierarchyRootOf, nodeParentOf, nodeRootOf } from '../world/tree.js';
@@ -17,8 +17,8 @@ import type { Rules } from './rules.js';
 export interface PlacementWatcher {
   /** The entity's feed, parent or owner changed. Either feed may be undefined. */
   moved(entity: EntityImpl, from: ServerFeed | undefined, to: ServerFeed | undefined): void;
-  /** A resting map node was changed and despawned in one tick, so its holders have yet to get its last state. */
-  endedUnsent(root: EntityImpl, feed: ServerFeed): void;
+  /** The entity was changed and despawned, and no block has its last state. It is for those who hold both feeds. */
+  endedUnsent(entity: EntityImpl, from: ServerFeed, to: ServerFeed): void;
 }
 
 /** The order in which tables were first written depends on hidden entities, and must not reach the order of events. */
@@ -177,15 +177,22 @@ export class Placer {
     if (isRoot && feed.solo) this.reviewRest(entity);
     const events = feed.eventsFor(this.eventful);
     const hasNews = !isReleased && (table.flags[row] & (MOVED | CHANGED)) !== 0;
-    if (slots[row] === RESTING) {
-      if (isRoot) (events.roused ??= new Runs()).add(...runOf(entity));
-      if (hasNews) this.watcher.endedUnsent(nodeRootOf(entity)!, feed);
-    } else {
-      if (hasNews && table.flags[row] & CHANGED) events.changed.push(entity);
-      events.leaving.push(entity);
-    }
-    if (isReleased) feeds[row] = undefined;
+    const last = hasNews || (!isReleased && table.flags[row] & GUARDED) ? this.lastFeedOf(entity, feed) : feed;
+    const rested = slots[row] === RESTING;
+    if (hasNews && (rested || last !== feed)) {
+      table.flags[row] &= ~MOVED;
+      this.watcher.endedUnsent(entity, feed, last);
+    } else if (hasNews && table.flags[row] & CHANGED) events.changed.push(entity);
+    if (!rested) events.leaving.push(entity);
+    else if (isRoot) (events.roused ??= new Runs()).add(...runOf(entity));
+    feeds[row] = isReleased ? undefined : last;
     this.watcher.moved(entity, feed, undefined);
+  }
+
+  /** Where a despawned entity's last state belongs: it may have been hidden in the tick in which it ended. */
+  private lastFeedOf(entity: EntityImpl, feed: ServerFeed): ServerFeed {
+    const root = hierarchyRootOf(nodeRootOf(entity)!);
+    return this.containers.suits(feed, root) ? feed : this.feedFor(root);
   }
 
   /** Whatever showed, hid or pulled a node that has ended did so to the rest of its hierarchy too. */

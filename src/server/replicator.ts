@@ -18,6 +18,7 @@ import { Outbox } from './outbox.js';
 import { type PlacementWatcher, Placer } from './placer.js';
 import { Pulls } from './pulls.js';
 import { Rules } from './rules.js';
+import type { ViewImpl } from './view.js';
 
 export class Replicator implements PlacementWatcher {
   readonly layouts: Layouts<ServerFeed>;
@@ -31,6 +32,7 @@ export class Replicator implements PlacementWatcher {
   private readonly blocks: Blocks;
   private readonly frames: Frames;
   private readonly hasExtractors: boolean;
+  private readonly unsent: { entity: EntityImpl; views: readonly ViewImpl[]; to: ServerFeed }[] = [];
 
   constructor(
     private readonly core: Core,
@@ -48,6 +50,7 @@ export class Replicator implements PlacementWatcher {
     this.blocks = new Blocks(layouts);
     this.frames = new Frames(layouts, this.blocks, this.guards);
     this.hasExtractors = core.protocol.components.items.some(({ hooks }) => hooks.beforeExtract);
+    core.signals.owner.add((node) => this.askRulesAgain(node));
   }
 
   /**
@@ -62,12 +65,13 @@ export class Replicator implements PlacementWatcher {
       outbox.begin();
       if (this.pulls.inUse) this.updatePulls();
       placer.run();
-      outbox.placeVisitors(placer);
+      outbox.placeVisitors(placer, this.rules);
       blocks.encodeEvents(placer.eventful);
       placer.settle();
       blocks.encodeMotion();
       guards.encode();
       this.interest.update(open);
+      if (this.unsent.length > 0) this.sendUnsent();
       guards.distribute();
       outbox.deliver(all);
       this.frames.build(open);
@@ -122,24 +126,36 @@ export class Replicator implements PlacementWatcher {
     for (const view of [...(from?.holders ?? []), ...(to?.holders ?? [])]) view.stale = true;
   }
 
-  endedUnsent(root: EntityImpl, feed: ServerFeed): void {
-    for (const { connection } of feed.holders)
-      eachMember(root, (member) => (connection as ConnectionImpl).visitors.add(member));
+  endedUnsent(entity: EntityImpl, from: ServerFeed, to: ServerFeed): void {
+    this.unsent.push({ entity, views: [...from.holders], to });
+  }
+
+  /** Call once the views have their feeds. */
+  private sendUnsent(): void {
+    for (const { entity, views, to } of this.unsent.splice(0))
+      for (const view of views) if (view.holds(to)) (view.connection as ConnectionImpl).visitors.add(entity);
+  }
+
+  /** Has the next tick run the manual visibility rules of the feed that a node is in again. */
+  private askRulesAgain(node: EntityImpl): void {
+    const feed = this.layouts.feedOf(node);
+    if (feed?.solo?.rules.length) this.containers.askAgain(feed);
   }
 
   /** Has the next tick run the predicates of a hierarchy again. */
   invalidate(node: EntityImpl): void {
-    const root = hierarchyRootOf(node);
-    eachNode(root, (at) => eachMember(at, (member) => this.guards.invalidate(member)));
-    const solo = this.layouts.feedOf(root)?.solo;
-    if (solo) solo.verdicts = new WeakMap();
-    if (solo || this.pulls.inUse) this.rules.everyViewIsStale = true;
+    eachNode(hierarchyRootOf(node), (at) => {
+      eachMember(at, (member) => this.guards.invalidate(member));
+      this.askRulesAgain(at);
+    });
+    if (this.pulls.inUse) this.rules.everyViewIsStale = true;
   }
 
   /** Has the next tick run every predicate again for these connections. */
   invalidateViews(connections: readonly ConnectionImpl[]): void {
     for (const { view } of connections) {
-      view.stale = view.guardsStale = true;
+      view.stale = true;
+      this.guards.invalidateView(view);
       for (const feed of this.containers.solos.values()) feed.solo!.verdicts.delete(view);
     }
   }

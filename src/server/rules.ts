@@ -210,7 +210,12 @@ export class Rules {
 
   /** Whether a hierarchy needs a feed of its own. */
   setsApart(root: EntityImpl): boolean {
-    let apart = root.blueprint.options!.stayOnceSeen || this.of(root).length > 0;
+    return root.blueprint.options!.stayOnceSeen || this.singlesOut(root);
+  }
+
+  /** Whether a rule, a view or a reference names a node or any below it. */
+  singlesOut(root: EntityImpl): boolean {
+    let apart = this.of(root).length > 0;
     if (!apart && this.marks.size > 0) eachNode(root, (node) => !(apart ||= this.marks.has(node)));
     return apart;
   }

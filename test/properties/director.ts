@@ -209,6 +209,7 @@ export class Director {
           referent(),
         ];
         if (link) link[name] = target;
+        if (link && target?.has(Buff)) link.buffed = target;
         if (link && target && !link.all.delete(target)) link.all.add(target);
       },
       (entity) => Object.assign(entity.get(Aim) ?? {}, { at: referent(), power: random.int(0, 9) }),

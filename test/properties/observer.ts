@@ -20,7 +20,7 @@ const FIELDS = new Map<AnyComponent, string[]>([
   [Tag, ['count', 'heat', 'notes']],
   [Purse, ['own', 'others', 'asked', 'told', 'near', 'ownNear']],
   [Buff, ['level', 'speed', 'marks', 'cost']],
-  [Link, ['to', 'all', 'pulled', 'ownPulled']],
+  [Link, ['to', 'all', 'buffed', 'pulled', 'ownPulled']],
   [Aim, ['at', 'power']],
 ]);
 const [STATE, CALLS, DESPAWNS] = [0, 1, 2];

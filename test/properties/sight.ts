@@ -78,10 +78,17 @@ export class Wishes {
   sight(world: World, ruled: ReadonlyMap<Entity, Stop>): Sight {
     const all = replicated(world);
     const tops = all.filter((entity) => topOf(entity) === entity);
-    return {
+    const sight = {
       holds: new Map(tops.map((top) => [top.id, this.holds(top, ruled)])),
       sees: new Map(all.map((entity) => [entity.id, this.sees(entity)])),
     };
+    for (const followed of this.follows.keys()) if (!followed.alive) this.follows.delete(followed);
+    return sight;
+  }
+
+  /** A follow lasts through the tick in which its entity ends, from a place that the model no longer knows. */
+  private get hasEndedFollow(): boolean {
+    return [...this.follows.keys()].some(({ alive }) => !alive);
   }
 
   private holds(top: Entity, ruled: ReadonlyMap<Entity, Stop>): Verdict | 'far' {
@@ -95,7 +102,7 @@ export class Wishes {
     if (container === 'world' || this.subscriptions.has(container!)) return 'must';
     if (!container!.startsWith('cell:')) return 'far';
     const beyond = Math.min(...this.distances(top).map(({ distance, radius }) => distance - radius));
-    return beyond <= 0 ? 'must' : beyond <= 2 * CELL ? 'may' : 'far';
+    return beyond <= 0 ? 'must' : beyond <= 2 * CELL || this.hasEndedFollow ? 'may' : 'far';
   }
 
   private distances(entity: Entity): { distance: number; radius: number }[] {
@@ -113,7 +120,7 @@ export class Wishes {
     if (radius === undefined) return 'not';
     if (radius === Infinity || !entity.worldTransform) return 'must';
     const distance = Math.min(...this.distances(entity).map((one) => one.distance));
-    return distance <= radius ? 'must' : distance <= 1.1 * radius ? 'may' : 'not';
+    return distance <= radius ? 'must' : distance <= 1.1 * radius || this.hasEndedFollow ? 'may' : 'not';
   }
 
   private sees(entity: Entity): Record<string, Verdict> {

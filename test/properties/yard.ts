@@ -36,6 +36,7 @@ export const Buff = component('Buff', {
 export const Link = component('Link', {
   to: t.ref(),
   all: t.set(t.ref()),
+  buffed: t.ref(() => Buff),
   pulled: t.ref({ pull: true }),
   ownPulled: t.ref({ pull: true, condition: 'ownerOnly' }),
 });

@@ -18,7 +18,8 @@ const REASONS: [string, (scene: Scene) => Entity][] = [
   [`does not hold Thief: it is 80 ${FOLLOWS}`, ({ world }) => world.spawn(Thief, at(80))],
   [
     'does not hold Thief: it is in the container "cell:-1,0", and the view follows nothing. Call view.follow',
-    ({ world, hero }) => after(world.spawn(Thief, at(-1)), () => hero.despawn()),
+    // A follow lasts through the tick in which its entity is despawned.
+    ({ net, world, hero }) => after(world.spawn(Thief, at(-1)), () => [hero.despawn(), net.step()]),
   ],
   ['holds Moon: it is in the container "world", which every view holds', ({ world }) => world.spawn(Moon)],
   [
