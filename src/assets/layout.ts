@@ -12,6 +12,8 @@ export class MapLayout {
   readonly starts: readonly number[];
   /** For each number, the next one that roots a loadtime node, or the count. */
   readonly nextNode: Int32Array;
+  /** The same, but passing over the nodes that start in the same container. */
+  readonly nextHome: Int32Array;
 
   constructor(
     readonly map: MapDef,
@@ -20,27 +22,39 @@ export class MapLayout {
   ) {
     const sorted = map.groups
       .map((group, declared) => ({ group, declared, ...homeOf(group[0], cell) }))
-      .sort((a, b) => compareNames(a.names, b.names) || a.row - b.row || a.column - b.column);
+      .sort(compareHomes);
     const starts: number[] = map.groups.map(() => 0);
     const placements: Placement[] = [];
-    for (const { group, declared } of sorted) {
-      starts[declared] = placements.length;
-      for (const placement of group) placements.push(placement);
-    }
+    const homeStarts = new Set<number>();
+    sorted.forEach((home, i) => {
+      if (i > 0 && compareHomes(sorted[i - 1], home) !== 0) homeStarts.add(placements.length);
+      starts[home.declared] = placements.length;
+      for (const placement of home.group) placements.push(placement);
+    });
     this.placements = placements;
     this.starts = starts;
     this.nextNode = new Int32Array(placements.length);
-    for (let i = placements.length - 1, next = placements.length; i >= 0; i--) {
+    this.nextHome = new Int32Array(placements.length);
+    for (let i = placements.length - 1, next = placements.length, nextHome = next; i >= 0; i--) {
       this.nextNode[i] = next;
+      this.nextHome[i] = nextHome;
       if (placements[i].options && placements[i].loadtime) next = i;
+      if (homeStarts.has(i)) nextHome = next;
     }
   }
 }
 
-function homeOf(
-  { options, pose }: Placement,
-  cell: number | undefined,
-): { names: string; row: number; column: number } {
+interface Home {
+  readonly names: string;
+  readonly row: number;
+  readonly column: number;
+}
+
+function compareHomes(a: Home, b: Home): number {
+  return compareNames(a.names, b.names) || a.row - b.row || a.column - b.column || 0;
+}
+
+function homeOf({ options, pose }: Placement, cell: number | undefined): Home {
   const names = JSON.stringify([options?.always, options?.container, options?.audiences]);
   if (!cell || !pose || options?.always || options?.container) return { names: `${names}.`, row: 0, column: 0 };
   const [x, y] = groundOf(pose);

@@ -3,12 +3,12 @@ import { BitSource } from '../bits/source.js';
 import { malformed } from '../errors.js';
 import { type Call, readCallOrResult, type Result } from '../wire/calls.js';
 import { readEvents } from '../wire/events.js';
-import { Feed, FeedList } from '../wire/feed.js';
+import { type Feed, FeedList } from '../wire/feed.js';
 import { readGuarded } from '../wire/guarded.js';
 import { readMotion } from '../wire/motion.js';
 import { CALLS, DROPS, EVENTS, GUARDS, LOADS, OPENING, SNAPSHOTS } from '../wire/packets.js';
 import { RecordReader } from '../wire/record.js';
-import { readRecords, readRuns } from '../wire/snapshot.js';
+import { readRecords, readSnapshots } from '../wire/snapshot.js';
 import type { Core } from '../world/core.js';
 import type { Mirror } from './mirror.js';
 
@@ -46,7 +46,7 @@ export class FrameReader {
     for (let i = 0; i < list.moving.length; i++)
       readMotion(input, list.moving[i], mirror.layouts.byTable, mirror.journal);
     list.forgetStill();
-    if (header & SNAPSHOTS) this.readSnapshots();
+    if (header & SNAPSHOTS) readSnapshots(input, mirror, this.records, list);
     while (header & GUARDS && input.flag()) readGuarded(input, mirror);
     const delivery = header & CALLS ? this.readCalls() : NOTHING;
     input.finish();
@@ -80,16 +80,6 @@ export class FrameReader {
       const wasStill = feed.movers === 0;
       readEvents(input, feed, this.mirror, this.records);
       if (wasStill && feed.movers > 0) list.moving.push(feed);
-    }
-  }
-
-  private readSnapshots(): void {
-    const { input, mirror } = this;
-    for (let left = input.getCount(), end = 0; left > 0; left--) {
-      const feed = new Feed();
-      if (this.core.loads.length > 0) end = readRuns(input, end, (from, to) => mirror.setResting(feed, from, to, true));
-      readRecords(input, feed, mirror, this.records);
-      this.list.add(feed);
     }
   }
 

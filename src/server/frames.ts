@@ -7,7 +7,7 @@ import { bitsFor } from '../bits/codes.js';
 import { BitSink } from '../bits/sink.js';
 import type { Layouts } from '../wire/layout.js';
 import { CALLS, DROPS, EVENTS, FRAME, GUARDS, LOADS, OPENING, SNAPSHOTS } from '../wire/packets.js';
-import { writeRecords, writeRuns } from '../wire/snapshot.js';
+import { writeRecords, writeSnapshots } from '../wire/snapshot.js';
 import type { Blocks } from './blocks.js';
 import type { ConnectionImpl } from './connection.js';
 import type { ServerFeed } from './feed.js';
@@ -28,6 +28,7 @@ export class Frames {
   private readonly guarded = new BitSink();
   private slab = new Uint8Array(0);
   private used = 0;
+  private readonly copySnapshot = (out: BitSink, feed: ServerFeed): void => this.blocks.copySnapshot(out, feed);
 
   constructor(
     private readonly layouts: Layouts<ServerFeed>,
@@ -95,7 +96,7 @@ export class Frames {
     if (header & EVENTS) this.writeEvents(view);
     const { moving } = view.list;
     for (let i = 0; i < moving.length; i++) out.copy(this.blocks.motion, moving[i].motionFrom, moving[i].motionTo);
-    if (header & SNAPSHOTS) this.writeSnapshots(view);
+    if (header & SNAPSHOTS) writeSnapshots(out, this.layouts.core, view.added, this.copySnapshot);
     if (header & GUARDS) {
       out.copy(this.guarded, 0, this.guarded.bitLength);
       out.flag(false);
@@ -124,15 +125,6 @@ export class Frames {
       out.putLong(places.get(feed)!, bits);
       out.copy(events, feed.departuresFrom, feed.departuresTo);
       out.copy(events, feed.arrivalsFrom, feed.arrivalsTo);
-    }
-  }
-
-  private writeSnapshots({ added }: ViewImpl): void {
-    const { out } = this;
-    out.putSmall(added.size);
-    for (let i = 0, end = 0; i < added.size; i++) {
-      if (this.layouts.core.loads.length > 0) end = writeRuns(out, added.items[i].resting, end);
-      this.blocks.copySnapshot(out, added.items[i]);
     }
   }
 

@@ -1,5 +1,6 @@
 /** Chooses each view's feeds. The choice depends only on how things stand, so it is made anew only when they change. */
 import type { Layouts } from '../wire/layout.js';
+import { firstResting } from '../wire/snapshot.js';
 import type { EntityImpl } from '../world/entity.js';
 import { readGround } from '../world/transforms.js';
 import { hierarchyRootOf } from '../world/tree.js';
@@ -22,6 +23,12 @@ export function covers(view: ViewImpl, container: Container): boolean {
 
 export function hasAudience({ audiences }: ViewImpl, feed: ServerFeed): boolean {
   return feed.audiences.length === 0 || feed.audiences.some((name) => audiences.has(name));
+}
+
+/** Not the order in which they were found, which depends on what a view may not see. */
+function inSnapshotOrder(a: ServerFeed, b: ServerFeed): number {
+  const [first, second] = [firstResting(a), firstResting(b)];
+  return first === second ? a.serial - b.serial : first - second;
 }
 
 export class Interest {
@@ -158,8 +165,7 @@ export class Interest {
       if (feed.solo?.verdicts.get(view)) feed.solo.verdicts.delete(view);
     }
     if (places.size === this.wanted.length) return;
-    // By age: the order in which they were found depends on what this view may not see.
-    for (const feed of this.wanted.filter((feed) => !places.has(feed)).sort((a, b) => a.serial - b.serial)) {
+    for (const feed of this.wanted.filter((feed) => !places.has(feed)).sort(inSnapshotOrder)) {
       view.added.push(feed);
       places.set(feed, -1);
       feed.holders.push(view);

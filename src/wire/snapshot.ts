@@ -1,12 +1,19 @@
 /**
  * A feed as it stands after this tick's block.
  *
- *   snapshot = [runs of resting map nodes] count {record}
+ *   snapshots = [count {homes [runs records]}] count {records}
+ *   records   = count {record}
+ *
+ * Feeds with resting map nodes come first, in the order of their ids. `homes` counts those in a row that each hold just
+ * what the map puts in its next container, so an untouched map costs the same however many cells it covers.
  */
 import type { BitSink } from '../bits/sink.js';
 import type { BitSource } from '../bits/source.js';
+import { malformed } from '../errors.js';
+import type { Bag } from '../world/bag.js';
+import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
-import type { Feed } from './feed.js';
+import { Feed, type FeedList } from './feed.js';
 import type { Receiver } from './receiver.js';
 import type { RecordReader, RecordWriter } from './record.js';
 import type { Runs } from './runs.js';
@@ -45,5 +52,69 @@ export function readRecords(input: BitSource, feed: Feed | undefined, receiver: 
     if (feed === undefined) continue;
     feeds[entity.row] = feed;
     feed.add(entity, baseline.isMoving(entity.row));
+  }
+}
+
+/** Where the map's container that starts at this id ends; 0 if no map has the id. */
+function homeEnd(core: Core, from: number): number {
+  const load = core.loadOf(from);
+  return load ? load.base + load.layout.nextHome[from - load.base] : 0;
+}
+
+/** What feeds are sorted by for `writeSnapshots`. */
+export function firstResting({ resting }: Feed): number {
+  return resting?.bounds[0] ?? Infinity;
+}
+
+export function writeSnapshots<F extends Feed>(
+  out: BitSink,
+  core: Core,
+  { items: feeds, size }: Bag<F>,
+  copyRecords: (out: BitSink, feed: F) => void,
+): void {
+  let mapped = 0;
+  while (mapped < size && firstResting(feeds[mapped]) < Infinity) mapped++;
+  if (core.loads.length > 0) out.putSmall(mapped);
+  for (let i = 0, end = 0; i < mapped; i++) {
+    const first = i;
+    for (; i < mapped && isHome(core, feeds[i], end); i++) end = homeEnd(core, end);
+    out.putSmall(i - first);
+    if (i === mapped) break;
+    end = writeRuns(out, feeds[i].resting, end);
+    copyRecords(out, feeds[i]);
+  }
+  out.putSmall(size - mapped);
+  for (let i = mapped; i < size; i++) copyRecords(out, feeds[i]);
+}
+
+function isHome(core: Core, { members, resting }: Feed, from: number): boolean {
+  const { bounds } = resting!;
+  return members.length === 0 && bounds.length === 2 && bounds[0] === from && bounds[1] === homeEnd(core, from);
+}
+
+export function readSnapshots(input: BitSource, receiver: Receiver, records: RecordReader, list: FeedList<Feed>): void {
+  const { layouts } = receiver;
+  const { core } = layouts;
+  for (let left = core.loads.length > 0 ? input.getSmall() : 0, end = 0; left > 0; left--) {
+    const homes = input.getSmall();
+    if (homes > left) throw malformed('it has more snapshots than it says');
+    for (let i = 0; i < homes; i++) {
+      const [from, held, home] = [end, core.index.get(end), new Feed()];
+      end = homeEnd(core, from);
+      // These cost no bits, so only the size of the map bounds how many there can be.
+      if (!(end > from) || (held && layouts.feedOf(held))) throw malformed('it names a part of a map that is not due');
+      receiver.setResting(home, from, end, true);
+      list.add(home);
+    }
+    if ((left -= homes) === 0) break;
+    const feed = new Feed();
+    end = readRuns(input, end, (from, to) => receiver.setResting(feed, from, to, true));
+    readRecords(input, feed, receiver, records);
+    list.add(feed);
+  }
+  for (let left = input.getCount(); left > 0; left--) {
+    const feed = new Feed();
+    readRecords(input, feed, receiver, records);
+    list.add(feed);
   }
 }
