@@ -5,6 +5,12 @@ import { SMALL_CLASSES, SMALL_PAYLOAD_BITS, SMALL_STARTS, STEP_BITS, WIDE_ESCAPE
 const KEPT_BYTES = 256 * 1024;
 const scratch = new DataView(new ArrayBuffer(8));
 
+/** Bits [from, to) of a sink. */
+export interface BitRange {
+  from: number;
+  to: number;
+}
+
 export class BitSink {
   private bytes: Uint8Array;
   private view: DataView;
@@ -139,6 +145,41 @@ export class BitSink {
     for (; from < to; from += STEP_BITS) {
       const count = Math.min(STEP_BITS, to - from);
       this.put((view.getInt32(from >>> 3, true) >> (from & 7)) & ((1 << count) - 1), count);
+    }
+  }
+
+  /** Appends many ranges of another sink. Most are short, and those are joined without leaving this loop. */
+  copyEach(source: BitSink, ranges: readonly BitRange[]): void {
+    const input = source.view;
+    for (let i = 0; i < ranges.length; i++) {
+      if (this.at + 6 * (ranges.length - i) > this.room) this.resize(2 * (this.at + 6 * ranges.length + 8));
+      const { view } = this;
+      let { at, pending, fill } = this;
+      for (; i < ranges.length; i++) {
+        const { from, to } = ranges[i];
+        const count = to - from;
+        if (count > 2 * STEP_BITS) break;
+        // Two steps, of which the second may be empty: a branch on the length would often be mispredicted.
+        const second = (count - STEP_BITS) & ((STEP_BITS - count) >> 31);
+        const first = count - second;
+        let bits = pending | (((input.getInt32(from >>> 3, true) >> (from & 7)) & ((1 << first) - 1)) << fill);
+        view.setInt32(at, bits, true);
+        fill += first;
+        at += fill >> 3;
+        pending = bits >> (fill & 24);
+        fill &= 7;
+        const next = from + first;
+        bits = pending | (((input.getInt32(next >>> 3, true) >> (next & 7)) & ((1 << second) - 1)) << fill);
+        view.setInt32(at, bits, true);
+        fill += second;
+        at += fill >> 3;
+        pending = bits >> (fill & 24);
+        fill &= 7;
+      }
+      this.at = at;
+      this.pending = pending;
+      this.fill = fill;
+      if (i < ranges.length) this.copy(source, ranges[i].from, ranges[i].to);
     }
   }
 

@@ -5,7 +5,7 @@ import { type Call, readCallOrResult, type Result } from '../wire/calls.js';
 import { readEvents } from '../wire/events.js';
 import { type Feed, FeedList } from '../wire/feed.js';
 import { readGuarded } from '../wire/guarded.js';
-import { readMotion } from '../wire/motion.js';
+import { readMotion } from '../wire/motion-reader.js';
 import { CALLS, DROPS, EVENTS, GUARDS, LOADS, OPENING, SNAPSHOTS } from '../wire/packets.js';
 import { RecordReader } from '../wire/record.js';
 import { readRecords, readSnapshots } from '../wire/snapshot.js';

@@ -27,7 +27,7 @@ function runHooks(entity: EntityImpl, store: Store): void {
   const columns = table.stores.flatMap((other) => other.columns).filter(({ flag }) => flag !== LOCAL);
   const kept = columns.map((column) => ({ raw: column.clone(row), marks: column.marks[row] }));
   const flags = table.flags[row];
-  table.flags[row] = LOCAL;
+  table.flags[row] = 0;
   store.fill(row, blueprint.prototypes[store.index]);
   creating(entity, `${store.component.name}'s materialize`, () =>
     runHook(entity, store, row, blueprint.prototypes[store.index]),
@@ -49,7 +49,7 @@ export function materializeProxy(entity: EntityImpl, store: Store): void {
 }
 
 export function makeProxy({ table, row }: EntityImpl): void {
-  table.flags[row] = LOCAL | PROXY;
+  table.flags[row] = PROXY;
 }
 
 export function runLoad(entity: EntityImpl, store: Store, blob: Blob): void {

@@ -7,8 +7,14 @@ import { atan2 } from './atan.js';
 /** Above this many steps, sines are computed instead of looked up. */
 const TABLE_STEPS = 8192;
 
+/** The yaw of a quaternion whose x and z are 0. */
+export function yawSteps(y: number, w: number, scale: number): number {
+  return Math.floor(2 * atan2(y, w) * scale + 0.5);
+}
+
 export class Euler {
-  private readonly scale: number;
+  /** Steps per radian. */
+  readonly scale: number;
   /** The sine and cosine of each half angle, made when first needed. */
   private table: Float64Array | undefined = undefined;
 
@@ -18,7 +24,7 @@ export class Euler {
 
   toSteps(quat: Float64Array, from: number, out: Float64Array, to: number): void {
     if (quat[from] !== 0 || quat[from + 2] !== 0) return this.tiltedToSteps(quat, from, out, to);
-    out[to] = Math.floor(2 * atan2(quat[from + 1], quat[from + 3]) * this.scale + 0.5);
+    out[to] = yawSteps(quat[from + 1], quat[from + 3], this.scale);
     out[to + 1] = out[to + 2] = 0;
   }
 

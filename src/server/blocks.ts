@@ -2,7 +2,7 @@
 import { BitSink } from '../bits/sink.js';
 import { writeArrivals, writeDepartures } from '../wire/events.js';
 import type { Layouts } from '../wire/layout.js';
-import { writeMotion } from '../wire/motion.js';
+import { MotionWriter } from '../wire/motion-writer.js';
 import { RecordWriter } from '../wire/record.js';
 import { writeRecords } from '../wire/snapshot.js';
 import type { ServerFeed } from './feed.js';
@@ -12,6 +12,7 @@ export class Blocks {
   readonly motion = new BitSink(1024);
   readonly snapshots = new BitSink(1024);
   readonly records: RecordWriter;
+  private readonly motionWriter = new MotionWriter();
   /** The feeds that had movers after the last tick. */
   private readonly moving: ServerFeed[] = [];
 
@@ -43,13 +44,12 @@ export class Blocks {
     const { motion: out, moving } = this;
     const { byTable, core } = this.layouts;
     out.reset();
+    this.motionWriter.write(out, moving, byTable, core.tick);
     let kept = 0;
     for (let i = 0; i < moving.length; i++) {
       const feed = moving[i];
-      feed.motionFrom = out.bitLength;
-      writeMotion(out, feed, byTable, core.tick);
-      feed.motionTo = out.bitLength;
       if (feed.movers > 0) moving[kept++] = feed;
+      else for (const view of feed.holders) view.hasStillFeeds = true;
     }
     if (kept < moving.length) moving.length = kept;
   }

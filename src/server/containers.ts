@@ -39,7 +39,7 @@ export class Containers {
   /** Whether a hierarchy's root has left the cell that it is in. */
   hasLeft(root: EntityImpl, cell: Container): boolean {
     const { ground, scale } = this;
-    return readGround(root, ground) && !staysIn(cell, ground[0] * scale, ground[1] * scale);
+    return readGround(root, ground) && !staysIn(cell.column, cell.row, ground[0] * scale, ground[1] * scale);
   }
 
   /** Undefined for a hierarchy that belongs in a cell. */

@@ -94,8 +94,7 @@ export class Frames {
       for (let i = 0; i < view.dropped.size; i++) out.putSmall(view.dropped.items[i]);
     }
     if (header & EVENTS) this.writeEvents(view);
-    const { moving } = view.list;
-    for (let i = 0; i < moving.length; i++) out.copy(this.blocks.motion, moving[i].motionFrom, moving[i].motionTo);
+    out.copyEach(this.blocks.motion, view.list.moving);
     if (header & SNAPSHOTS) writeSnapshots(out, this.layouts.core, view.added, this.copySnapshot);
     if (header & GUARDS) {
       out.copy(this.guarded, 0, this.guarded.bitLength);
@@ -153,8 +152,10 @@ export class Frames {
   }
 
   /** Makes the edits to a view's lists that its client makes on reading the frame. */
-  private advance({ list, places, added, dropped, eventful }: ViewImpl): void {
-    list.forgetStill();
+  private advance(view: ViewImpl): void {
+    const { list, places, added, dropped, eventful } = view;
+    if (view.hasStillFeeds) list.forgetStill();
+    view.hasStillFeeds = false;
     for (let i = 0; i < added.size; i++) {
       places.set(added.items[i], list.feeds.length);
       list.add(added.items[i]);

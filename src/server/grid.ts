@@ -20,7 +20,7 @@ export function cellKey(column: number, row: number): number | string {
   return isNear ? (column + NEAR) * 2 * NEAR + row + NEAR : `${column},${row}`;
 }
 
-export function staysIn({ column, row }: Container, x: number, y: number): boolean {
+export function staysIn(column: number, row: number, x: number, y: number): boolean {
   return Math.abs(x - column - 0.5) <= HALF_WIDTH && Math.abs(y - row - 0.5) <= HALF_WIDTH;
 }
 

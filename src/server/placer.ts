@@ -4,7 +4,7 @@ import { Runs } from '../wire/runs.js';
 import { settleAll } from '../wire/values.js';
 import { Bag } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
-import { CHANGED, DEAD, ENTERING, GUARDED, LINKED, MOVED, QUEUED } from '../world/flags.js';
+import { CHANGED, DEAD, ENTERING, GUARDED, LINKED, MOVED, QUEUED, STEADY } from '../world/flags.js';
 import type { Table } from '../world/table.js';
 import { rawsOf, worldPoseOf } from '../world/transforms.js';
 import { eachIndependent, eachMember, eachNode, hierarchyRootOf, nodeParentOf, nodeRootOf } from '../world/tree.js';
@@ -12,6 +12,7 @@ import type { Containers } from './containers.js';
 import type { ServerFeed } from './feed.js';
 import { isAsMapped, RESTING, runOf } from './resting.js';
 import type { Rules } from './rules.js';
+import { markSteady, queueCrossers, unsteady } from './steady.js';
 
 /** Told of what the placer finds, for the parts that work per client. */
 export interface PlacementWatcher {
@@ -56,6 +57,9 @@ export class Placer {
   run(): void {
     const { touched } = this.layouts.core;
     if (this.hasIndependents) this.updateIndependents();
+    for (const layout of this.layouts.byTable) {
+      if (layout && this.canCross(layout)) queueCrossers(layout, this.containers.scale);
+    }
     sortTables(touched);
     for (let i = 0; i < touched.size; i++) this.scan(touched.items[i]);
     touched.clear();
@@ -80,6 +84,9 @@ export class Placer {
     this.eachQueued(
       ({ entry }) => entry?.options !== undefined,
       (entity, flags) => {
+        if (flags & LINKED && (entity.table.independent || entity.extra?.independentBelow)) {
+          for (let above = entity.extra?.parent; above; above = above.extra?.parent) unsteady(above);
+        }
         if (!entity.extra?.independentBelow || (flags & (MOVED | LINKED)) === 0) return;
         eachIndependent(entity, ({ table, row }) => table.transform && table.touch(row, MOVED));
       },
@@ -94,22 +101,28 @@ export class Placer {
     );
   }
 
+  private canCross({ isRoot, table }: Layout): boolean {
+    return this.containers.scale > 0 && isRoot && table.transform !== undefined;
+  }
+
   private scan(table: Table): void {
     const { queue, flags, entities } = table;
     const layout = this.layouts.of(table);
-    const { moverAt, lanes } = layout.baseline;
-    const canCross = this.containers.scale > 0 && layout.isRoot && table.transform !== undefined;
+    const canCross = this.canCross(layout);
     for (let i = 0; i < queue.size; i++) {
       const row = queue.items[i];
       const entity = entities[row]!;
-      const isSteady = (flags[row] & QUEUED) === MOVED && lanes > 0 && moverAt[row] !== 0;
-      if (isSteady) flags[row] &= ~MOVED;
-      else this.special.push(entity);
-      if (isSteady && !canCross) continue;
+      const isSteady = (flags[row] & QUEUED) === MOVED && layout.baseline.isMoving(row);
+      if (isSteady) flags[row] &= ~(MOVED | STEADY);
+      else {
+        // It may have moved without saying so.
+        if (flags[row] & STEADY) flags[row] = (flags[row] & ~STEADY) | MOVED;
+        this.special.push(entity);
+      }
       if (!isSteady && (flags[row] & DEAD || entity.extra?.released)) this.withdraw(entity, layout);
       else if (flags[row] & LINKED || layout.slots[row] === RESTING || (canCross && this.hasCrossed(entity, layout))) {
         this.place(nodeRootOf(entity)!);
-      }
+      } else if (isSteady) markSteady(entity, layout);
     }
     queue.clear();
   }
@@ -161,6 +174,7 @@ export class Placer {
     this.watcher.moved(entity, from, feed);
     if (rests) return;
     if (!baseline.isMoving(row)) baseline.reset(row);
+    unsteady(entity);
     table.flags[row] |= ENTERING;
     feed.eventsFor(this.eventful).entering.push(entity);
   }
@@ -213,7 +227,7 @@ export class Placer {
     if (flags & LINKED) eachMember(entity, (member) => this.watcher.moved(member, feed, feed));
     const lanes = flags & MOVED && !baseline.isMoving(row) ? baseline.differences(row) : 0;
     if (lanes === 0) return;
-    baseline.start(row, lanes);
+    baseline.movers.start(row, lanes);
     feed.eventsFor(this.eventful).waking.push(entity);
   }
 

@@ -66,6 +66,8 @@ export class ViewImpl {
   readonly dropped = new Bag<number>();
   readonly added = new Bag<ServerFeed>();
   readonly guarded = new Set<EntityImpl>();
+  /** Whether one of its feeds has lost its last mover. */
+  hasStillFeeds = false;
 
   constructor(
     private readonly core: Core,

@@ -10,22 +10,19 @@ import { grown } from '../world/bag.js';
 import type { Column } from '../world/column.js';
 import type { NumberColumn } from '../world/number-column.js';
 import { lanesOf } from '../world/table.js';
+import { Movers, NO_COUNT, SLOTS } from './movers.js';
 
-/** A mover's slots in the pool: its mask, how many lanes that has, two notes of the writer's, then the velocities. */
-export const MASK = 0;
-export const ACTIVE = 1;
-export const USED = 2;
-export const STILL = 3;
-export const VELOCITY = 4;
+const MAX_VELOCITY = 1 << 24;
 
 /** Told before a watched value is overwritten on a client. */
 export interface Journal {
   before(column: Column, row: number): void;
 }
 
-interface Track {
+export interface Track {
   readonly column: NumberColumn;
   readonly lane: number;
+  readonly count: number;
   /** The bits of its lanes. */
   readonly mask: number;
   readonly step: Step;
@@ -37,15 +34,13 @@ export class Baseline {
   readonly lanes: number;
   /** For each lane that is an angle, the steps in a turn. */
   readonly turns: Int32Array;
-  /** By row and lane. It is widened the first time that a value does not fit. */
+  /** For each lane, the step from which it is a jump or a wrap, and is not simply repeated. */
+  readonly limits: Int32Array;
+  /** By row and lane; for a mover on the server, only after `catchUp`. It is widened the first time that a value does not fit. */
   values: Int32Array | Float64Array = new Int32Array(0);
-  /** Where each row's mover is in the pool, or 0. */
-  moverAt = new Int32Array(0);
-  pool = new Int32Array(0);
+  readonly movers: Movers;
   /** The lanes of the row that was sampled last. */
   readonly next: Float64Array;
-  private readonly free: number[] = [];
-  private poolSize = 1;
   private readonly scratch = new Float64Array(4);
 
   constructor(columns: readonly NumberColumn[]) {
@@ -55,17 +50,19 @@ export class Baseline {
       const euler = type instanceof VectorType ? type.euler : undefined;
       const [lane, count] = [turns.length, lanesOf(type)];
       while (turns.length < lane + count) turns.push(euler?.steps ?? element.step!.turn);
-      return { column, lane, mask: ((1 << count) - 1) << lane, step: element.step!, euler };
+      return { column, lane, count, mask: ((1 << count) - 1) << lane, step: element.step!, euler };
     });
     this.lanes = turns.length;
     this.turns = Int32Array.from(turns);
+    this.limits = this.turns.map((turn) => (turn > 0 ? turn >> 1 : MAX_VELOCITY));
+    this.movers = new Movers(this.lanes);
     this.next = new Float64Array(this.lanes);
   }
 
   resize(capacity: number): void {
     if (this.lanes === 0) return;
     this.values = grown(this.values, capacity * this.lanes);
-    this.moverAt = grown(this.moverAt, capacity);
+    this.movers.placeOf = grown(this.movers.placeOf, capacity);
   }
 
   /** Rounds a row's columns into `next`. */
@@ -76,7 +73,8 @@ export class Baseline {
       const { data, width } = column;
       if (euler !== undefined) {
         euler.toSteps(data, 4 * row, next, lane);
-        if (next[lane] !== next[lane]) next.fill(0, lane, lane + 3);
+        // Only `world.columns` can bring in a NaN.
+        for (let axis = lane; axis < lane + 3; axis++) next[axis] |= 0;
         continue;
       }
       const { scale } = step;
@@ -110,12 +108,23 @@ export class Baseline {
     return counts;
   }
 
+  /** Brings a row's `values` up to date. The server keeps a mover's counts beside its velocities, which is faster. */
+  catchUp(row: number): void {
+    if (!this.isMoving(row)) return;
+    const { values, lanes, movers } = this;
+    const counts = movers.placeOf[row] + SLOTS.VELOCITY + lanes;
+    for (let lane = 0; lane < lanes; lane++) {
+      if (movers.pool[counts + lane] !== NO_COUNT) values[row * lanes + lane] = movers.pool[counts + lane];
+    }
+  }
+
   /** Samples a row. @returns The lanes that are not where the baseline has them. */
   differences(row: number): number {
+    this.catchUp(row);
     this.sample(row);
     const { next, values, lanes } = this;
     let mask = 0;
-    for (let lane = 0, at = row * lanes; lane < lanes; lane++) mask |= Number(next[lane] !== values[at + lane]) << lane;
+    for (let lane = 0; lane < lanes; lane++) if (next[lane] !== values[row * lanes + lane]) mask |= 1 << lane;
     return mask;
   }
 
@@ -135,42 +144,28 @@ export class Baseline {
       if (column.watched) journal.before(column, row);
       const { data, width, element } = column;
       const from = row * this.lanes + lane;
-      if (euler !== undefined) euler.toQuat(values, from, data, 4 * row);
-      else
-        for (let axis = 0; axis < width; axis++)
-          data[row * width + axis] = element.within(step.value(values[from + axis]));
+      if (euler !== undefined) {
+        euler.toQuat(values, from, data, 4 * row);
+        continue;
+      }
+      for (let axis = 0; axis < width; axis++)
+        data[row * width + axis] = element.within(step.value(values[from + axis]));
     }
+  }
+
+  /** The step to expect of a lane after this one. An angle that wraps goes on the short way. */
+  velocityAfter(delta: number, lane: number): number {
+    if (Math.abs(delta) < this.limits[lane]) return delta;
+    const turn = this.turns[lane];
+    return turn > 0 ? delta - turn * Math.round(delta / turn) : 0;
   }
 
   isMoving(row: number): boolean {
-    return this.lanes > 0 && this.moverAt[row] !== 0;
-  }
-
-  /** Makes a row a mover with no velocity yet. @returns Its place in the pool. */
-  start(row: number, mask: number): number {
-    const size = VELOCITY + this.lanes;
-    const at = (this.moverAt[row] ||= this.free.pop() ?? (this.poolSize += size) - size);
-    if (this.poolSize > this.pool.length) this.pool = grown(this.pool, this.poolSize + (this.poolSize >> 1));
-    for (let i = 0; i < size; i++) this.pool[at + i] = 0;
-    this.pool[at + USED] = mask;
-    this.setMask(at, mask);
-    return at;
-  }
-
-  setMask(at: number, mask: number): void {
-    const { pool } = this;
-    let active = 0;
-    for (let lane = 0; lane < this.lanes; lane++) {
-      if (mask & (1 << lane)) active++;
-      else pool[at + VELOCITY + lane] = 0;
-    }
-    pool[at + MASK] = mask;
-    pool[at + ACTIVE] = active;
+    return this.lanes > 0 && this.movers.placeOf[row] !== 0;
   }
 
   stop(row: number): void {
-    if (!this.isMoving(row)) return;
-    this.free.push(this.moverAt[row]);
-    this.moverAt[row] = 0;
+    this.catchUp(row);
+    if (this.isMoving(row)) this.movers.stop(row);
   }
 }

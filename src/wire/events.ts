@@ -12,10 +12,10 @@ import type { BitSource } from '../bits/source.js';
 import { malformed } from '../errors.js';
 import type { EntityImpl } from '../world/entity.js';
 import { DEAD, LINKED, MOVED } from '../world/flags.js';
-import { MASK } from './baseline.js';
 import type { Feed } from './feed.js';
 import type { Layout, Layouts } from './layout.js';
-import { readMask } from './motion.js';
+import { readMask } from './motion-reader.js';
+import { SLOTS } from './movers.js';
 import type { Receiver } from './receiver.js';
 import { readLanes, readLinks, type RecordReader, type RecordWriter, writeLanes, writeLinks } from './record.js';
 import { Runs } from './runs.js';
@@ -91,9 +91,9 @@ export function writeArrivals(
   out.putSmall(events.waking.length);
   for (const { table, row } of events.waking) {
     const layout = layouts.byTable[table.index];
-    const { pool, moverAt, lanes } = layout.baseline;
+    const { pool, placeOf, lanes } = layout.baseline.movers;
     writeSlot(out, feed, layout, row);
-    out.put(pool[moverAt[row] + MASK], lanes);
+    out.put(pool[placeOf[row] + SLOTS.MASK], lanes);
     feed.wake(layout.slots[row]);
   }
   records?.begin(out, events.entering.length);
@@ -136,7 +136,7 @@ export function readEvents(input: BitSource, feed: Feed, receiver: Receiver, rec
     const slot = input.getIndex(members.length);
     if (slot < feed.movers) throw malformed('it wakes what is moving');
     const { baseline } = byTable[members[slot].table.index];
-    baseline.start(members[slot].row, readMask(input, baseline));
+    baseline.movers.start(members[slot].row, readMask(input, baseline));
     feed.wake(slot);
   }
   readRecords(input, feed, receiver, records);

@@ -14,11 +14,13 @@ import { readBlob, writeBlob } from '../schema/values/blob.js';
 import type { EntityImpl } from '../world/entity.js';
 import { ABSENT } from '../world/flags.js';
 import type { Store } from '../world/store.js';
-import { MASK, VELOCITY } from './baseline.js';
 import type { Layout, Layouts } from './layout.js';
-import { readMask } from './motion.js';
+import { readMask } from './motion-reader.js';
+import { SLOTS } from './movers.js';
 import type { Receiver } from './receiver.js';
 import { readDifferences, writeDifferences } from './values.js';
+
+const { MASK, VELOCITY } = SLOTS;
 
 export function writeLinks(out: BitSink, { extra, key }: EntityImpl): void {
   const parent = extra?.parent;
@@ -98,10 +100,11 @@ export class RecordWriter {
       out.putLong((this.entryIndex = entryIndex), this.entryBits);
     }
     if (layout.isRoot) writeLinks(out, entity);
-    const { lanes, pool } = baseline;
+    const { lanes, pool, placeOf } = baseline.movers;
     if (lanes > 0) {
+      baseline.catchUp(row);
       writeLanes(out, baseline.values, row * lanes, layout.baseLanesOf(entity), 0, lanes);
-      const mover = baseline.moverAt[row];
+      const mover = placeOf[row];
       if (out.flag(mover !== 0)) {
         out.put(pool[mover + MASK], lanes);
         for (let lane = 0; lane < lanes; lane++) {
@@ -158,9 +161,9 @@ export class RecordReader {
 
   private readMover(input: BitSource, { baseline }: Layout, row: number): void {
     const mask = readMask(input, baseline);
-    const mover = baseline.start(row, mask);
+    const mover = baseline.movers.start(row, mask);
     for (let lane = 0; lane < baseline.lanes; lane++) {
-      if (mask & (1 << lane)) baseline.pool[mover + VELOCITY + lane] = input.getSignedSmall();
+      if (mask & (1 << lane)) baseline.movers.pool[mover + VELOCITY + lane] = input.getSignedSmall();
     }
   }
 }

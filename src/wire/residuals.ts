@@ -3,10 +3,10 @@
  * well costs less than a bit. Each lane is in one of four classes: -1, 0, +1, or large with its size to follow.
  */
 
-export const GROUP_LANES = 4;
-export const LARGE = 3;
+const GROUP_LANES = 4;
+const LARGE = 3;
 /** The symbol that stands before anything but a step: falling asleep, or another set of lanes. */
-export const ESCAPE = 256;
+const ESCAPE = 256;
 
 /** How often each class comes up, in 64ths, for smooth motion and for rough motion. Three of four steps are smooth. */
 const SMOOTH = [13, 36, 13, 2];
@@ -64,4 +64,15 @@ function build(lanes: number): ResidualCode {
 }
 
 /** By the number of lanes in the group, less one. */
-export const RESIDUAL_CODES: readonly ResidualCode[] = [1, 2, 3, 4].map(build);
+const CODES = [1, 2, 3, 4].map(build);
+
+/** The word for some of the first four lanes, by `mask << 8 | classes`, with a class for each of the four. */
+const FIRST_WORDS = new Int32Array(16 << 8).map((_, index) => {
+  let [symbol, count] = [0, 0];
+  for (let lane = 0; lane < GROUP_LANES; lane++) {
+    if (index & (256 << lane)) symbol |= ((index >> (2 * lane)) & 3) << (2 * count++);
+  }
+  return count > 0 ? CODES[count - 1].encode[symbol] : 0;
+});
+
+export const RESIDUALS = { CODES, FIRST_WORDS, ESCAPE, GROUP_LANES, LARGE } as const;

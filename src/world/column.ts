@@ -5,7 +5,7 @@ import type { FieldDef } from '../schema/component.js';
 import { placed, type Raw, type ValueType } from '../schema/values/type.js';
 import { grown } from './bag.js';
 import { deadHandle, notAuthority, readOnlyNow } from './failures.js';
-import { DEAD, LOCAL, MOVED, PROXY, REPLACED } from './flags.js';
+import { DEAD, LOCAL, MOVED, PROXY, REPLACED, STEADY } from './flags.js';
 import type { Store } from './store.js';
 import type { Table } from './table.js';
 
@@ -41,11 +41,7 @@ export abstract class Column {
     this.type = type;
     this.flag = flag;
     this.label = field?.label ?? store.component.name;
-    this.bit = this.isGatedByRow() ? flag : REPLACED;
-  }
-
-  private isGatedByRow(): boolean {
-    return this.flag === MOVED || this.flag === LOCAL;
+    this.bit = flag === MOVED ? MOVED | STEADY : REPLACED;
   }
 
   /** What a getter returns. */
@@ -82,7 +78,7 @@ export abstract class Column {
   /** Call after the table's flags have grown. */
   resize(capacity: number): void {
     this.marks = grown(this.marks, capacity);
-    this.gate = this.isGatedByRow() ? this.table.flags : this.marks;
+    this.gate = this.flag === MOVED ? this.table.flags : this.marks;
   }
 
   /** Checks a user's value without storing it. */
@@ -105,16 +101,8 @@ export abstract class Column {
     return deadHandle(`The component or entity behind this ${this.label}`);
   }
 
-  /** The slow part of a write, which runs until the value has changed once in the tick. */
-  protected open(row: number, changed: boolean): void {
-    const { table } = this;
-    if (row < 0 || table.flags[row] & (PROXY | DEAD) || table.core.locked) this.checkWritable(row);
-    if (changed) this.mark(row, REPLACED);
-  }
-
   mark(row: number, mark: number): void {
-    if (this.flag === LOCAL) return;
     if (this.flag !== MOVED) this.marks[row] |= mark;
-    this.table.touch(row, this.flag);
+    if (this.flag !== LOCAL) this.table.touch(row, this.flag);
   }
 }

@@ -13,6 +13,7 @@ import { componentOf, deadHandle, fieldOf } from './failures.js';
 import { ABSENT, BUILDING, DYING, GONE, GUARDED, LOCAL, PROXY } from './flags.js';
 import { Listeners } from './listeners.js';
 import { NodeImpl } from './node.js';
+import { outOfLine } from './out-of-line.js';
 import type { Table } from './table.js';
 import { worldTransformOf } from './transforms.js';
 import { childrenOf, frozenChildrenOf, nodeRootOf, setParent } from './tree.js';
@@ -120,7 +121,7 @@ export class EntityImpl {
       const accessor = store.accessors[this.row];
       if (accessor !== undefined) return accessor;
     }
-    return this.firstGet(component);
+    return outOfLine(this.firstGet, this, component);
   }
 
   private firstGet(component: ComponentDef): unknown {

@@ -11,11 +11,13 @@ export const DEAD = 8;
 export const QUEUED = MOVED | CHANGED | LINKED | DEAD;
 /** A guarded field was written. Such rows queue apart, so that a secret cannot reorder what others get. */
 export const GUARDED = 16;
-/** Set on every row in use, so that a write to a field that is never sent finds nothing to do. */
-export const LOCAL = 32;
+/** The wire samples it every tick, so that it moved need not be noted. */
+export const STEADY = 32;
 export const PROXY = 64;
 /** It enters a feed in this tick, and so travels whole. */
 export const ENTERING = 128;
+/** What a write to a field that is never sent sets: nothing. */
+export const LOCAL = 0;
 
 /** Marks of a value: assigned and edited in place; on a client, already in the journal and written by this frame. */
 export const REPLACED = 1;

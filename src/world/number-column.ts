@@ -7,6 +7,8 @@ import { placed, type Raw } from '../schema/values/type.js';
 import { AXES, VectorType } from '../schema/values/vector.js';
 import { grown } from './bag.js';
 import { Column, type ColumnSetup } from './column.js';
+import { DEAD, PROXY, REPLACED } from './flags.js';
+import { outOfLine } from './out-of-line.js';
 
 /** The stored form of a vector, as far as a column cares. */
 interface Numbers {
@@ -47,10 +49,19 @@ export class NumberColumn extends Column {
 
   /** The hot path of every assignment. It is kept small so that the compiler inlines it. */
   put(row: number, axis: number, value: number): void {
-    if (!(typeof value === 'number' && value >= this.min && value <= this.max)) value = this.checked(value, axis);
+    if (typeof value === 'number' && value >= this.min && value <= this.max && row >= 0 && this.gate[row] & this.bit) {
+      this.data[row * this.width + axis] = value;
+    } else outOfLine(this.checkAndPut, this, row, axis, value);
+  }
+
+  /** The slow part of a write, which runs until the value has changed once in the tick. */
+  private checkAndPut(row: number, axis: number, given: number): void {
+    const { table, data } = this;
+    if (row < 0 || table.flags[row] & (PROXY | DEAD) || table.core.locked) this.checkWritable(row);
+    const value = this.fits(given) ? given : this.checked(given, axis);
     const at = row * this.width + axis;
-    if (row < 0 || (this.gate[row] & this.bit) === 0) this.open(row, this.data[at] !== value);
-    this.data[at] = value;
+    if (!Object.is(data[at], value)) this.mark(row, REPLACED);
+    data[at] = value;
   }
 
   checked(value: unknown, axis: number): number {

@@ -108,9 +108,7 @@ export class Table {
 
   allocate(): number {
     if (this.free.length === 0 && this.size === this.capacity) this.grow();
-    const row = this.free.pop() ?? this.size++;
-    this.flags[row] = LOCAL;
-    return row;
+    return this.free.pop() ?? this.size++;
   }
 
   private grow(): void {
