@@ -13,7 +13,7 @@ export { type Message, message, type Rpc, rpc, type RpcSpec } from './schema/cal
 export { component } from './schema/component.js';
 export type { Accessor, AnyComponent, Component, ComponentPrototype, Snapshot } from './schema/component.js';
 export { type Condition, condition, type NamedCondition } from './schema/condition.js';
-export type { Field, TypedField } from './schema/field.js';
+export type { CopiedValues, Field, InputValues, LiveValues, PartialValues, TypedField } from './schema/field.js';
 // A game that emits declarations must be able to name the types that its definitions infer.
 export type { Json, ListField, MapField, OptionalField, PrototypeRefField, RefField } from './schema/field-types.js';
 export type { FlagsField, SetField, StructField, UnionField, VectorField } from './schema/field-types.js';
