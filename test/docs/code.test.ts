@@ -6,7 +6,7 @@ import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from 'vit
 import { SESSION_CODES } from '../../src/errors.js';
 import { resolveLimits } from '../../src/limits.js';
 import { WIRE_VERSION } from '../../src/wire/packets.js';
-import { ESCAPE, RESIDUAL_CODES } from '../../src/wire/residuals.js';
+import { RESIDUALS } from '../../src/wire/residuals.js';
 import { ENTRY_POINTS, errorsIn, exportsOf, programOf, stringsOf } from './compiler.js';
 import { type Example, examplesOf, pages, root } from './pages.js';
 
@@ -77,10 +77,10 @@ describe('the manual', () => {
 
   test.for([1, 2, 3, 4])('builds the motion code for %i lanes as the engine does', async (lanes) => {
     const { codeFor } = await import(join(folder, 'wire-format/code.ts'));
-    const { encode } = RESIDUAL_CODES[lanes - 1];
+    const { encode } = RESIDUALS.CODES[lanes - 1];
     const bitsOf = (entry: number): string =>
       Array.from({ length: entry & 15 }, (_, i) => (entry >> (4 + i)) & 1).join('');
-    const symbols = [...Array(4 ** lanes).keys(), ESCAPE];
+    const symbols = [...Array(4 ** lanes).keys(), RESIDUALS.ESCAPE];
     expect(codeFor(lanes)).toEqual(new Map(symbols.map((symbol) => [symbol, bitsOf(encode[symbol])])));
   });
 });
