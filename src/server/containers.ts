@@ -151,7 +151,10 @@ export class Containers {
 
   /** Call when a feed may have lost its last entity. */
   watch(feed: ServerFeed): void {
-    if (feed.isEmpty) this.emptied.set(feed, this.layouts.core.nowMs);
+    if (!feed.isEmpty) return;
+    this.emptied.set(feed, this.layouts.core.nowMs);
+    // Or whether they drop it now would depend on what else, hidden or not, has them choose again.
+    if (feed.solo) for (const view of feed.holders) view.stale = true;
   }
 
   /** Disposes of feeds that have stayed empty. Their holders drop them in the next frame. */

@@ -4,12 +4,12 @@ import { Runs } from '../wire/runs.js';
 import { settleAll } from '../wire/values.js';
 import { Bag } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
-import { CHANGED, DEAD, ENTERING, GUARDED, LINKED, MOVED, QUEUED, STEADY } from '../world/flags.js';
+import { CHANGED, DEAD, ENTERING, LINKED, MOVED, QUEUED, STEADY } from '../world/flags.js';
 import type { Table } from '../world/table.js';
 import { rawsOf, worldPoseOf } from '../world/transforms.js';
 import { eachIndependent, eachMember, eachNode, hierarchyRootOf, nodeParentOf, nodeRootOf } from '../world/tree.js';
 import type { Containers } from './containers.js';
-import type { ServerFeed } from './feed.js';
+import type { ServerFeed, Solo } from './feed.js';
 import { isAsMapped, RESTING, runOf } from './resting.js';
 import type { Rules } from './rules.js';
 import { markSteady, queueCrossers, unsteady } from './steady.js';
@@ -158,9 +158,9 @@ export class Placer {
     if (from === feed && rests === rested) return false;
     if (rested) (from.eventsFor(this.eventful).roused ??= new Runs()).add(...runOf(root));
     if (rests) (feed.eventsFor(this.eventful).rested ??= new Runs()).add(...runOf(root));
-    if (from?.solo && this.rules.isMarked(root)) this.rules.everyViewIsStale = true;
     if (root.entry.members.length === 1) this.transfer(root, feed, rests);
     else eachMember(root, (member) => this.transfer(member, feed, rests));
+    if (from?.solo && from !== feed) this.reviewRest(root, from.solo);
     return true;
   }
 
@@ -188,10 +188,10 @@ export class Placer {
     // What was written after a release is private, and links are of no use to what is leaving.
     table.flags[row] &= isReleased ? ~(LINKED | MOVED) : ~LINKED;
     if (!feed) return;
-    if (isRoot && feed.solo) this.reviewRest(entity);
+    if (isRoot && feed.solo) this.reviewRest(entity, feed.solo);
     const events = feed.eventsFor(this.eventful);
     const hasNews = !isReleased && (table.flags[row] & (MOVED | CHANGED)) !== 0;
-    const last = hasNews || (!isReleased && table.flags[row] & GUARDED) ? this.lastFeedOf(entity, feed) : feed;
+    const last = isReleased ? feed : this.lastFeedOf(entity, feed);
     const rested = slots[row] === RESTING;
     if (hasNews && (rested || last !== feed)) {
       table.flags[row] &= ~MOVED;
@@ -209,12 +209,10 @@ export class Placer {
     return this.containers.suits(feed, root) ? feed : this.feedFor(root);
   }
 
-  /** Whatever showed, hid or pulled a node that has ended did so to the rest of its hierarchy too. */
-  private reviewRest(ended: EntityImpl): void {
-    const parent = nodeParentOf(ended);
-    if (!parent) return;
-    if (this.rules.isMarked(ended)) this.rules.everyViewIsStale = true;
-    if (parent.alive && parent.isRoot) this.place(parent);
+  /** Whatever showed, hid, pulled or ruled a node that leaves a solo did so to the rest of its hierarchy too. */
+  private reviewRest(node: EntityImpl, { root }: Solo): void {
+    if (this.rules.isMarked(node)) this.rules.everyViewIsStale = true;
+    if (root !== node && root.alive && root.isRoot && nodeParentOf(root) === undefined) this.place(root);
   }
 
   private addEvents(entity: EntityImpl): void {

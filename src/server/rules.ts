@@ -55,7 +55,6 @@ export class Rules {
   private readonly byNode = new Map<EntityImpl, readonly Rule[]>();
   /** For each component that has had a rule, the entities that had it when they were despawned. */
   private readonly endedWith = new Map<ComponentDef, WeakSet<EntityImpl>>();
-  private watchesParents = false;
   /** How many `show`, `hide` and `pull` name each node. */
   private readonly marks = new Map<EntityImpl, number>();
 
@@ -123,7 +122,6 @@ export class Rules {
       throw badArgument(`${place} needs a prefab, a component or an entity, but got ${show(given)}.`);
     }
     const node = nodeIn(this.core, given, place);
-    this.watchParents();
     return this.keep(this.byNode, node, { ...ruleOf(given), subject: given }, () => this.replace(node));
   }
 
@@ -151,18 +149,6 @@ export class Rules {
     };
     this.core.signals.add.add(switched, component);
     this.core.signals.remove.add(switched, component);
-  }
-
-  /** A hierarchy is free of a node's rules once that node has left it. */
-  private watchParents(): void {
-    if (this.watchesParents) return;
-    this.watchesParents = true;
-    const left = (parent: EntityImpl | null | undefined): void => {
-      const node = parent && this.byNode.size > 0 && nodeRootOf(parent);
-      if (node) this.replace(node);
-    };
-    this.core.signals.parent.add((_entity, _parent, previous) => left(previous));
-    this.core.signals.despawn.add((entity) => void (this.byNode.has(entity) && left(entity.extra?.parent)));
   }
 
   /** The rules that a hierarchy must pass: those of its root's kinds, and those set on any of its nodes. */

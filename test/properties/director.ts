@@ -4,7 +4,7 @@ import { TestNet } from 'replicore/testing';
 import { Random } from './random.js';
 import type { Bag } from './shapes.js';
 import { replicated, topOf, Wishes } from './sight.js';
-import { Watch } from './watch.js';
+import { type Net, Watch } from './watch.js';
 import { Aim, Buff, Cart, farm, Link, manual, Note, polled, PREFABS, Purse, Scout, Tag, yard } from './yard.js';
 
 export interface Seat {
@@ -43,7 +43,7 @@ export function scribble(random: Random, values: Bag, name: string): void {
 
 export class Director {
   readonly random: Random;
-  readonly net: TestNet;
+  readonly net: Net;
   readonly watch: Watch;
   readonly seats: Seat[] = [];
   readonly ruled = new Map<Entity, Stop>();
@@ -173,6 +173,13 @@ export class Director {
       (entity) => this.reparent(entity, this.other()),
       (entity) => this.reparent(this.other(), entity),
       (entity) => this.reparent(entity, null),
+      (entity) => {
+        // It moves from under its children, which stay where they are in the world.
+        const children = entity.children.filter((child) => child.node?.entity === child);
+        for (const child of children) child.setParent(null, { keepWorld: true });
+        this.jump(entity);
+        for (const child of children) child.setParent(entity, { keepWorld: true });
+      },
       (entity) => entity.node!.give(this.owner()),
       (entity) => (entity.node!.container = random.pick([...NAMES, null, null])),
       (entity) => (entity.node!.audiences = NAMES.filter(() => random.chance(0.3))),

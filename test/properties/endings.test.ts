@@ -1,5 +1,5 @@
-/** Cases that the random runs cannot judge: what clients learn of a node in the tick in which it is despawned. */
-import type { Client, Connection, Entity } from 'replicore';
+/** Single cases of what clients learn in the tick in which a node ends or leaves its hierarchy. */
+import { type Client, type Connection, type Entity, Transform2D } from 'replicore';
 import { TestNet } from 'replicore/testing';
 import { describe, expect, test } from 'vitest';
 import { Watch } from './watch.js';
@@ -23,7 +23,7 @@ function setUp(hasGrid = false) {
   friend.connection.view.join('friends');
   friend.connection.view.subscribe('vault');
   watch.step();
-  return { world: net.server.world, server: net.server, watch, friend, foe };
+  return { net, world: net.server.world, server: net.server, watch, friend, foe };
 }
 
 type Game = ReturnType<typeof setUp>;
@@ -93,6 +93,26 @@ test('a client gets the last state of the entity that it follows, and then loses
   expect(friend.last.has(crate.id)).toBe(true);
 });
 
+test('the frame in which a shown node is released does not depend on where a hidden one goes', () => {
+  const play = (x: number): Uint8Array[] => {
+    const { net, world, watch, foe } = setUp(true);
+    const [avatar, shown, hidden] = [0, 500, 0].map((at) =>
+      world.spawn(Crate, { with: { Transform2D: { position: { x: at } } } }),
+    );
+    foe.connection.view.follow(avatar, { radius: 30 });
+    foe.connection.view.show(shown);
+    foe.connection.view.hide(hidden);
+    watch.step();
+    const packets: Uint8Array[] = [];
+    net.onPacket(({ client, bytes }) => client === foe.client && packets.push(bytes));
+    shown.node!.release();
+    hidden.get(Transform2D).position.x = x;
+    watch.step(2);
+    return packets;
+  };
+  expect(play(1)).toEqual(play(25));
+});
+
 test.each(['shown', 'pulled'])('a client gets the last state of a distant node that is %s', (way) => {
   const { world, watch, friend } = setUp(true);
   const crate = world.spawn(Crate);
@@ -105,4 +125,33 @@ test.each(['shown', 'pulled'])('a client gets the last state of a distant node t
   friend.connection.view.join('mourners');
   watch.step();
   expect(friend.last.get(crate.id)).toEqual([7, 0, undefined]);
+});
+
+test('a hierarchy is free of a rule that is taken back as its node leaves', () => {
+  const { server, world, watch, foe } = setUp();
+  const parent = world.spawn(Crate);
+  const child = world.spawn(Crate, { parent });
+  const stop = server.visibility(child, () => false);
+  watch.step();
+  expect(foe.client.world.byId(parent.id)).toBeUndefined();
+  stop();
+  child.setParent(null);
+  watch.step();
+  expect(foe.client.world.byId(parent.id)).toBeDefined();
+});
+
+test('the frame in which a node ends does not depend on whether a hidden field of it was written', () => {
+  const play = (secret: number): Uint8Array[] => {
+    const { net, world, watch, foe } = setUp();
+    const tower = world.spawn(Tower);
+    watch.step();
+    const packets: Uint8Array[] = [];
+    net.onPacket(({ client, bytes }) => client === foe.client && packets.push(bytes));
+    if (secret !== 0) tower.get(Purse).told = secret;
+    tower.node!.audiences = ['friends'];
+    tower.despawn();
+    watch.step(2);
+    return packets;
+  };
+  expect(play(0)).toEqual(play(1));
 });

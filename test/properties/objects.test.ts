@@ -19,7 +19,7 @@ function run(seed: number): void {
 
   const join = (): void => {
     const { client, wishes } = director.join();
-    const observer = new Observer(client);
+    const observer = new Observer(client, random.chance(0.5));
     logs.set(wishes.connection.id, { sent: 0, notes: [], all: [] });
     watch.frames(client, (tick) => observer.check(history.get(tick)!));
   };

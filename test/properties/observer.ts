@@ -47,8 +47,14 @@ export class Observer {
   private before: Moment | undefined;
   private heard: number[] = [];
   private phase = STATE;
+  private readonly fields: [AnyComponent, string[]][];
 
-  constructor(private readonly client: Client) {
+  /** @param hearsMotion Without a listener on transforms, the client takes a shorter path. */
+  constructor(
+    private readonly client: Client,
+    hearsMotion: boolean,
+  ) {
+    this.fields = [...FIELDS].filter(([component]) => hearsMotion || component !== Transform2D);
     const { world } = client;
     world.onSpawn(Tag, (entity) => {
       this.enter(STATE, 'a spawn');
@@ -70,7 +76,7 @@ export class Observer {
     };
     world.onParentChange(relink('parent'));
     world.onOwnerChange(relink('owner'));
-    for (const [component, names] of FIELDS) this.listen(component, names);
+    for (const [component, names] of this.fields) this.listen(component, names);
     const hear = (serial: number): void => {
       this.enter(CALLS, 'a call');
       this.heard.push(serial);
@@ -208,7 +214,7 @@ export class Observer {
     const isRoot = entity.node!.entity === entity;
     if (isRoot && (parent !== entity.parent || owner !== entity.node!.owner))
       fail('a link changed without a signal', entity);
-    for (const [component, names] of FIELDS) {
+    for (const [component, names] of this.fields) {
       const [told, values] = [this.told.get(entity)?.get(component), entity.read(component) as Bag | undefined];
       if (!told !== !values) fail(`onAdd and its clean-up disagree with has(${component.name})`, entity);
       const silent = values && names.find((name) => !isSame(told![name], values[name]));

@@ -49,13 +49,16 @@ function play(seed: number, secretSeed: number): { outsider: string[]; insider: 
     concealAll(() => world.spawn(prefab as typeof Crate));
   if (random.chance(0.5)) concealAll(() => world.load(farm));
 
+  for (const entity of [...offLimits].slice(0, 2)) insider.wishes.connection.view.show(entity);
+
   const keepSecret = (): void => {
     const [entity, hidden] = [secrets.pick(replicated(world)), secrets.pick([...offLimits])];
     const roll = secrets.next();
     if (roll < 0.3 && entity.has(Purse)) scribble(secrets, entity.get(Purse), secrets.pick(HIDDEN_FIELDS));
     else if (roll < 0.4 && entity.has(Buff)) scribble(secrets, entity.get(Buff), 'cost');
     else if (roll < 0.6) scribble(secrets, hidden.get(Tag) as Bag, secrets.pick(['count', 'heat', 'notes']));
-    else if (roll < 0.65 && hidden.has(Link)) hidden.get(Link).to = entity;
+    else if (roll < 0.63 && hidden.prefab === Unit) void (hidden.has(Buff) ? hidden.remove(Buff) : hidden.add(Buff));
+    else if (roll < 0.68 && hidden.has(Link)) hidden.get(Link).to = entity;
     else
       hidden.get(Transform2D)!.position[secrets.pick(['x', 'y'] as const)] +=
         secrets.pick([0.1, 1, 20]) * secrets.between(-1, 1);

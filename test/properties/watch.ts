@@ -8,10 +8,13 @@ export function fail(what: string, ...values: unknown[]): never {
   throw new Error([what, ...shown].join('\n  '));
 }
 
+/** A net for a protocol without `join` fields. */
+export type Net = TestNet<unknown, Record<never, never>>;
+
 export class Watch {
   private readonly errors: unknown[] = [];
 
-  constructor(private readonly net: TestNet) {
+  constructor(private readonly net: Net) {
     net.server.onError((error) => this.errors.push(error));
   }
 
