@@ -39,6 +39,18 @@ export class BitSink {
     if (oversized) this.resize(KEPT_BYTES / 4);
   }
 
+  /** Forgets what was written after the first `bitLength` bits. */
+  rewind(bitLength: number): void {
+    this.at = bitLength >>> 3;
+    this.fill = bitLength & 7;
+    this.pending = this.bytes[this.at] & ((1 << this.fill) - 1);
+    this.bytes[this.at] = this.pending;
+  }
+
+  setFirstByte(value: number): void {
+    this.bytes[0] = value;
+  }
+
   private resize(size: number): void {
     const bytes = new Uint8Array(size);
     bytes.set(this.bytes.subarray(0, this.byteLength));
@@ -205,9 +217,10 @@ export class BitSink {
     return from + 8 * size;
   }
 
-  /** Copies what was written into `target`, which must have room for `byteLength` bytes. */
-  copyTo(target: Uint8Array, offset: number): void {
-    target.set(this.bytes.subarray(0, this.byteLength), offset);
+  /** Copies what was written into `target`, in whole words: it must have room for three bytes more. */
+  copyTo(target: DataView, offset: number): void {
+    const { view, byteLength } = this;
+    for (let i = 0; i < byteLength; i += 4) target.setInt32(offset + i, view.getInt32(i, true), true);
   }
 
   /** A copy of what was written. */

@@ -5,6 +5,7 @@ import type { ConnectionStats, Link } from '../link/link.js';
 import type { CopiedValues } from '../schema/field.js';
 import type { Peer } from '../schema/handles.js';
 import { INSPECT } from '../schema/values/plain.js';
+import { Bag } from '../world/bag.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
 import type { Rules } from './rules.js';
@@ -53,7 +54,9 @@ export class ConnectionImpl {
   inboundBytes = 0;
 
   /** For its next frame. */
-  readonly calls: Encoded[] = [];
+  readonly calls = new Bag<Encoded>();
+  /** The last call that was posted to it, so that none is posted twice. */
+  lastCall: Encoded | undefined = undefined;
   readonly visitors = new Set<EntityImpl>();
   readonly gone: number[] = [];
   frame: Uint8Array | undefined = undefined;

@@ -26,7 +26,8 @@ function sameFeeds(a: readonly ServerFeed[], b: readonly ServerFeed[]): boolean 
 export class Frames {
   private readonly out = new BitSink(1024);
   private readonly guarded = new BitSink();
-  private slab = new Uint8Array(0);
+  private slab = new ArrayBuffer(0);
+  private slabView = new DataView(this.slab);
   private used = 0;
   private readonly copySnapshot = (out: BitSink, feed: ServerFeed): void => this.blocks.copySnapshot(out, feed);
 
@@ -38,21 +39,37 @@ export class Frames {
 
   /** Gives each connection its `frame`. */
   build(connections: readonly ConnectionImpl[]): void {
-    let twin: ConnectionImpl | undefined;
-    for (const connection of connections) {
+    const { out } = this;
+    /** The last view whose frame began with blocks alone, and where those end in `out`. */
+    let twin: ViewImpl | undefined;
+    let blocksEnd = 0;
+    let plainFrame: Uint8Array | undefined;
+    for (let i = 0; i < connections.length; i++) {
+      const connection = connections[i];
       const { view } = connection;
       const header = this.headerFor(connection);
-      const isShared = (header & ~EVENTS) === FRAME;
-      // Views that hold the same feeds in the same order, as all do in a small room, get the very same bytes.
-      const isTwin =
-        isShared &&
+      const beginsPlainly = (header & (OPENING | LOADS | DROPS)) === 0;
+      // Views that hold the same feeds in the same order, as all do in a small room, get the very same blocks.
+      if (
+        beginsPlainly &&
         twin &&
-        sameFeeds(twin.view.list.feeds, view.list.feeds) &&
-        sameFeeds(twin.view.list.moving, view.list.moving);
-      connection.frame = isTwin ? twin!.frame : this.write(connection, header);
-      if (isShared) twin = connection;
+        sameFeeds(twin.list.feeds, view.list.feeds) &&
+        sameFeeds(twin.list.moving, view.list.moving)
+      ) {
+        out.rewind(blocksEnd);
+        out.setFirstByte(header);
+      } else {
+        this.writeBlocks(connection, header);
+        twin = beginsPlainly ? view : undefined;
+        blocksEnd = out.bitLength;
+        plainFrame = undefined;
+      }
+      if (header & (SNAPSHOTS | GUARDS | CALLS)) {
+        this.writeRest(connection, header);
+        connection.frame = this.take();
+      } else connection.frame = plainFrame ??= this.take();
     }
-    for (const { view } of connections) this.advance(view);
+    for (let i = 0; i < connections.length; i++) this.advance(connections[i].view);
   }
 
   private headerFor(connection: ConnectionImpl): number {
@@ -75,11 +92,11 @@ export class Frames {
       (kept > 0 ? EVENTS : 0) |
       (view.added.size > 0 ? SNAPSHOTS : 0) |
       (this.guards.write(this.guarded, view) ? GUARDS : 0) |
-      (calls.length + visitors.size + gone.length > 0 ? CALLS : 0)
+      (calls.size + visitors.size + gone.length > 0 ? CALLS : 0)
     );
   }
 
-  private write(connection: ConnectionImpl, header: number): Uint8Array {
+  private writeBlocks(connection: ConnectionImpl, header: number): void {
     const { out } = this;
     const { view } = connection;
     out.reset();
@@ -95,13 +112,16 @@ export class Frames {
     }
     if (header & EVENTS) this.writeEvents(view);
     out.copyEach(this.blocks.motion, view.list.moving);
-    if (header & SNAPSHOTS) writeSnapshots(out, this.layouts.core, view.added, this.copySnapshot);
+  }
+
+  private writeRest(connection: ConnectionImpl, header: number): void {
+    const { out } = this;
+    if (header & SNAPSHOTS) writeSnapshots(out, this.layouts.core, connection.view.added, this.copySnapshot);
     if (header & GUARDS) {
       out.copy(this.guarded, 0, this.guarded.bitLength);
       out.flag(false);
     }
     if (header & CALLS) this.writeCalls(connection);
-    return this.take();
   }
 
   private writeLoads(connection: ConnectionImpl): void {
@@ -129,26 +149,36 @@ export class Frames {
 
   private writeCalls({ visitors, gone, calls }: ConnectionImpl): void {
     const { out } = this;
-    for (const { table, row } of visitors) this.layouts.of(table).baseline.reset(row);
-    writeRecords(out, [...visitors], this.blocks.records);
+    if (visitors.size > 0) {
+      for (const { table, row } of visitors) this.layouts.of(table).baseline.reset(row);
+      writeRecords(out, [...visitors], this.blocks.records);
+      visitors.clear();
+    } else out.putSmall(0);
     out.putSmall(gone.length);
-    for (const id of gone) out.putWide(id);
-    out.putSmall(calls.length);
-    for (const { sink, from, to } of calls) out.copy(sink, from, to);
-    visitors.clear();
-    gone.length = calls.length = 0;
+    if (gone.length > 0) for (const id of gone.splice(0)) out.putWide(id);
+    out.putSmall(calls.size);
+    for (let i = 0; i < calls.size;) {
+      // Calls that were encoded one after another are copied in one go.
+      const { sink, from } = calls.items[i];
+      let { to } = calls.items[i];
+      while (++i < calls.size && calls.items[i].from === to && calls.items[i].sink === sink) to = calls.items[i].to;
+      out.copy(sink, from, to);
+    }
+    calls.clear();
   }
 
   /** The frame as bytes that are never written again. */
   private take(): Uint8Array {
     const { byteLength } = this.out;
-    if (byteLength > SLAB_BYTES / 4) return this.out.toBytes();
-    if (this.used + byteLength > this.slab.length) {
-      this.slab = new Uint8Array(SLAB_BYTES);
+    if (byteLength > SLAB_BYTES / 8) return this.out.toBytes();
+    if (this.used + byteLength + 3 > this.slab.byteLength) {
+      this.slab = new ArrayBuffer(SLAB_BYTES);
+      this.slabView = new DataView(this.slab);
       this.used = 0;
     }
-    this.out.copyTo(this.slab, this.used);
-    return this.slab.subarray(this.used, (this.used += byteLength));
+    this.out.copyTo(this.slabView, this.used);
+    this.used += byteLength;
+    return new Uint8Array(this.slab, this.used - byteLength, byteLength);
   }
 
   /** Makes the edits to a view's lists that its client makes on reading the frame. */

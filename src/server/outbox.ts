@@ -11,6 +11,7 @@ import type { ConnectionImpl, Encoded } from './connection.js';
 import type { ServerFeed } from './feed.js';
 import type { Placer } from './placer.js';
 import type { Rules } from './rules.js';
+import type { ViewImpl } from './view.js';
 
 interface Outgoing {
   readonly def: CallDef;
@@ -21,16 +22,18 @@ interface Outgoing {
   /** Who may get it; undefined for everyone. An RPC also needs them to hold its node. */
   readonly allowed: ReadonlySet<ConnectionImpl> | undefined;
   /** The owner, for a call to everyone else. */
-  readonly except?: ConnectionImpl;
+  readonly except: ConnectionImpl | undefined;
   /** Whether it was meant for one connection, so that not reaching it is a drop. */
   readonly directed: boolean;
-  readonly recipients: Set<ConnectionImpl>;
+  /** Those who held its node when the tick began. */
+  before: readonly ViewImpl[];
   /** For a node that was spawned and despawned in this tick: its entities, and the feed that it would have been in. */
-  visit?: { readonly entities: readonly EntityImpl[]; readonly feed: ServerFeed };
+  visit: { readonly entities: readonly EntityImpl[]; readonly feed: ServerFeed } | undefined;
 }
 
 /** An unreliable call is dropped once this share of a connection's queue is in use. */
 const BACKED_UP = 1 / 16;
+const NOBODY: readonly ViewImpl[] = [];
 
 export class Outbox {
   private pending: Outgoing[] = [];
@@ -50,12 +53,13 @@ export class Outbox {
   private add(
     def: CallDef,
     write: () => void,
-    rest: Pick<Outgoing, 'entity' | 'ids' | 'allowed' | 'except' | 'directed'>,
+    { entity, ids, allowed, except, directed }: Pick<Outgoing, 'entity' | 'ids' | 'allowed' | 'except' | 'directed'>,
   ): void {
     const { sink } = this;
     const from = sink.bitLength;
     write();
-    this.pending.push({ def, encoded: { sink, from, to: sink.bitLength }, recipients: new Set(), ...rest });
+    const encoded = { sink, from, to: sink.bitLength };
+    this.pending.push({ def, encoded, entity, ids, allowed, except, directed, before: NOBODY, visit: undefined });
   }
 
   call(
@@ -73,18 +77,20 @@ export class Outbox {
 
   result(to: ConnectionImpl, result: Result): void {
     const write = (): void => writeResult(this.sink, this.layouts.core, result);
-    this.add(result.def, write, { entity: undefined, ids: [], allowed: new Set([to]), directed: false });
+    this.add(result.def, write, {
+      entity: undefined,
+      ids: [],
+      allowed: new Set([to]),
+      except: undefined,
+      directed: false,
+    });
   }
 
-  private addHolders({ allowed, except, recipients }: Outgoing, feed: ServerFeed | undefined): void {
-    if (allowed && allowed.size < (feed?.holders.length ?? 0)) {
-      for (const connection of allowed) if (connection.view.holds(feed)) recipients.add(connection);
-      return;
-    }
-    for (const { connection } of feed?.holders ?? []) {
-      if (allowed ? allowed.has(connection as ConnectionImpl) : connection !== except)
-        recipients.add(connection as ConnectionImpl);
-    }
+  /** The views that hold a feed and may get the call, as a list of its own. */
+  private holdersOf({ allowed, except }: Outgoing, feed: ServerFeed | undefined): readonly ViewImpl[] {
+    if (!feed) return NOBODY;
+    if (allowed) return [...allowed].map(({ view }) => view).filter((view) => view.holds(feed));
+    return except ? feed.holders.filter((view) => view !== except.view) : feed.holders.slice();
   }
 
   /** Call before anything changes feed: a client that is about to lose a node still gets its calls. */
@@ -93,7 +99,8 @@ export class Outbox {
     this.sending = this.pending;
     this.pending = [];
     this.sink = new BitSink();
-    for (const call of this.sending) if (call.entity) this.addHolders(call, this.layouts.feedOf(call.entity));
+    for (const call of this.sending)
+      if (call.entity) call.before = this.holdersOf(call, this.layouts.feedOf(call.entity));
   }
 
   /** Call after placing and before the views choose. */
@@ -116,18 +123,22 @@ export class Outbox {
   /** Call once the views have their feeds. */
   deliver(connections: readonly ConnectionImpl[]): void {
     for (const call of this.sending) {
-      const { def, entity, visit, allowed, recipients } = call;
-      if (!entity) for (const connection of allowed ?? connections) recipients.add(connection);
-      else if (visit || entity.alive) this.addHolders(call, visit?.feed ?? this.layouts.feedOf(entity));
-      for (const connection of recipients) this.post(call, connection);
-      if (call.directed && recipients.size === 0) this.drop(def, 'its owner does not hold the node', [...allowed!][0]);
+      const { def, entity, visit, allowed, before } = call;
+      if (!entity) for (const connection of allowed ?? connections) this.post(call, connection);
+      const feed = visit?.feed ?? (entity?.alive ? this.layouts.feedOf(entity) : undefined);
+      const after = this.holdersOf(call, feed);
+      for (let i = 0; i < before.length; i++) this.post(call, before[i].connection as ConnectionImpl);
+      for (let i = 0; i < after.length; i++) this.post(call, after[i].connection as ConnectionImpl);
+      if (call.directed && before.length + after.length === 0)
+        this.drop(def, 'its owner does not hold the node', [...allowed!][0]);
     }
     if (this.sending.length > 0) this.sending = [];
     this.checkAwaited();
   }
 
   private post({ def, encoded, visit, ids }: Outgoing, connection: ConnectionImpl): void {
-    if (connection.state === 'closed' || connection.state === 'left') return;
+    if (connection.lastCall === encoded || connection.state === 'closed' || connection.state === 'left') return;
+    connection.lastCall = encoded;
     if (
       !def.reliable &&
       !def.returns &&
@@ -135,7 +146,7 @@ export class Outbox {
     ) {
       return this.drop(def, 'it is unreliable and the connection is backed up', connection);
     }
-    for (const entity of visit?.entities ?? []) connection.visitors.add(entity);
+    if (visit) for (const entity of visit.entities) connection.visitors.add(entity);
     connection.calls.push(encoded);
     if (ids.length > 0) this.watch(ids, connection);
   }

@@ -265,7 +265,7 @@ export class Sessions {
     this.open = this.open.filter((other) => other !== connection);
     this.replicator.guards.forget(connection.view);
     connection.view.close();
-    connection.calls.length = 0;
+    connection.calls.clear();
     this.onLeave.emit(connection, connection.closeReason!);
     dismiss(this.core, connection);
   }

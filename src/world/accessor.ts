@@ -3,6 +3,7 @@
  * stringify like plain data. The accessor functions are shared, which keeps each object small and of one shape.
  */
 import type { ComponentDef } from '../schema/component.js';
+import { NumberType } from '../schema/values/number.js';
 import { INSPECT } from '../schema/values/plain.js';
 import { AXES, type VectorKind, VectorType } from '../schema/values/vector.js';
 import type { Column } from './column.js';
@@ -94,9 +95,14 @@ export class ComponentAccessor {
           : function (this: ComponentAccessor): unknown {
               return this.#columns[index].get(this.#row);
             },
-      set(this: ComponentAccessor, value: unknown): void {
-        this.#columns[index].set(this.#row, value);
-      },
+      set:
+        type instanceof NumberType && type.kind === 'float'
+          ? function (this: ComponentAccessor, value: number): void {
+              (this.#columns[index] as NumberColumn).put(this.#row, 0, value);
+            }
+          : function (this: ComponentAccessor, value: unknown): void {
+              this.#columns[index].set(this.#row, value);
+            },
     }));
     return { Maker: disguised(class extends ComponentAccessor {}), names: fields.map(({ name }) => name), descriptors };
   }

@@ -23,8 +23,6 @@ export class NumberColumn extends Column {
   readonly axes: readonly string[] | undefined;
   private readonly min: number;
   private readonly max: number;
-  /** Whether any number in range is stored as it is. */
-  private readonly plain: boolean;
 
   constructor(setup: ColumnSetup) {
     super(setup);
@@ -34,7 +32,6 @@ export class NumberColumn extends Column {
     this.element = type instanceof VectorType ? type.element : (type as NumberType);
     this.min = this.element.min;
     this.max = this.element.max;
-    this.plain = this.element.kind === 'float';
   }
 
   override resize(capacity: number): void {
@@ -78,7 +75,7 @@ export class NumberColumn extends Column {
 
   set(row: number, value: unknown): void {
     if (this.axes) this.setVector(row, value);
-    else this.put(row, 0, this.plain ? (value as number) : this.checked(value, 0));
+    else this.put(row, 0, this.checked(value, 0));
   }
 
   /** Reads and checks every part before it writes one, so that a refused vector leaves the old one whole. */
