@@ -1,9 +1,9 @@
 /**
  * Moves every mover of a table on to where its columns are, and leaves the errors of extrapolation in the pool.
- * It goes column by column, in short loops that touch two arrays and do not branch on the motion.
+ * It goes lane by lane, in short loops that touch two arrays and do not branch on the motion.
  */
 import { type Euler, yawSteps } from '../math/euler.js';
-import type { Baseline } from './baseline.js';
+import type { Baseline, Track } from './baseline.js';
 import { type Movers, NO_COUNT, SLOTS } from './movers.js';
 
 const { LEAPS, MOVED, ROW, VELOCITY } = SLOTS;
@@ -12,37 +12,28 @@ const FAR = 1 << 29;
 
 const angles = new Float64Array(3);
 
-/** @param at The lane's velocity in the pool. @returns 0 if it stood still, 1 if it moved, and -1 if it is left to `leap`. */
-function advance(pool: Int32Array, at: number, lanes: number, count: number, limit: number): number {
-  const countAt = (at + lanes) | 0;
-  const exact = count - pool[countAt];
-  if (!(Math.abs(exact) < limit && Math.abs(count) < FAR)) return -1;
-  const delta = exact | 0;
-  pool[countAt] = count;
-  pool[(countAt + lanes) | 0] = delta - pool[at];
-  pool[at] = delta;
-  return (delta | (0 - delta)) >>> 31;
+/** Moves one lane of one mover on to `count`, or leaves it to `leap`. */
+function advance(pool: Int32Array, place: number, lane: number, lanes: number, count: number, limit: number): void {
+  const velocityAt = (place + VELOCITY + lane) | 0;
+  const countAt = (velocityAt + lanes) | 0;
+  const whole = count | 0;
+  const delta = (whole - pool[countAt]) | 0;
+  if (Math.abs(count) < FAR && delta < limit && delta > -limit) {
+    pool[countAt] = whole;
+    pool[(countAt + lanes) | 0] = delta - pool[velocityAt];
+    pool[velocityAt] = delta;
+    pool[(place + MOVED) | 0] |= ((delta | (0 - delta)) >>> 31) << lane;
+  } else pool[place + LEAPS] |= 1 << lane;
 }
 
-function advanceNumbers(
-  movers: Movers,
-  lane: number,
-  data: Float64Array,
-  width: number,
-  scale: number,
-  limit: number,
-): void {
+function advanceNumbers(movers: Movers, track: Track, axis: number, limit: number): void {
   const { pool, size, end, lanes } = movers;
+  const { data, width } = track.column;
+  const { scale } = track.step;
+  const lane = track.lane + axis;
   for (let place = size; place < end; place = (place + size) | 0) {
-    const from = Math.imul(pool[place + ROW], width);
-    const at = (place + VELOCITY + lane) | 0;
-    let moved = 0;
-    for (let axis = 0; axis < width; axis++) {
-      const outcome = advance(pool, (at + axis) | 0, lanes, Math.floor(data[(from + axis) | 0] * scale + 0.5), limit);
-      if (outcome < 0) pool[place + LEAPS] |= 1 << (lane + axis);
-      else moved |= outcome << axis;
-    }
-    pool[(place + MOVED) | 0] |= moved << lane;
+    const value = data[(Math.imul(pool[place + ROW], width) + axis) | 0];
+    advance(pool, place, lane, lanes, Math.floor(value * scale + 0.5), limit);
   }
 }
 
@@ -57,7 +48,7 @@ function advanceRotations(movers: Movers, lane: number, data: Float64Array, eule
     const wasUpright =
       (pool[tilt] | pool[tilt + 1] | pool[tilt + lanes] | pool[tilt + lanes + 1] | pool[at + 1] | pool[at + 2]) === 0;
     if (wasUpright && data[from] === 0 && data[from + 2] === 0) {
-      note(pool, place, lane, advance(pool, at, lanes, yawSteps(data[from + 1], data[from + 3], scale), limit));
+      advance(pool, place, lane, lanes, yawSteps(data[from + 1], data[from + 3], scale), limit);
     } else advanceTilted(movers, place, lane, data, euler, limit);
   }
 }
@@ -72,20 +63,16 @@ function advanceTilted(
 ): void {
   euler.toSteps(data, 4 * pool[place + ROW], angles, 0);
   for (let axis = 0; axis < 3; axis++) {
-    note(pool, place, lane + axis, advance(pool, place + VELOCITY + lane + axis, lanes, angles[axis], limit));
+    advance(pool, place, lane + axis, lanes, angles[axis], limit);
   }
-}
-
-function note(pool: Int32Array, place: number, lane: number, outcome: number): void {
-  if (outcome < 0) pool[place + LEAPS] |= 1 << lane;
-  else pool[(place + MOVED) | 0] |= outcome << lane;
 }
 
 export function advanceMovers({ movers, tracks, limits }: Baseline): void {
   movers.compact();
-  for (const { column, lane, count, step, euler } of tracks) {
-    if (euler === undefined) advanceNumbers(movers, lane, column.data, count, step.scale, limits[lane]);
-    else advanceRotations(movers, lane, column.data, euler, limits[lane]);
+  for (const track of tracks) {
+    const { column, lane, count, euler } = track;
+    if (euler !== undefined) advanceRotations(movers, lane, column.data, euler, limits[lane]);
+    else for (let axis = 0; axis < count; axis++) advanceNumbers(movers, track, axis, limits[lane]);
   }
 }
 
