@@ -57,6 +57,8 @@ export class ConnectionImpl {
   readonly calls = new Bag<Encoded>();
   /** The last call that was posted to it, so that none is posted twice. */
   lastCall: Encoded | undefined = undefined;
+  /** Until when calls may be waiting on its client; 0 if none can be. */
+  waitsUntilMs = 0;
   readonly visitors = new Set<EntityImpl>();
   readonly gone: number[] = [];
   frame: Uint8Array | undefined = undefined;

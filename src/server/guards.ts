@@ -151,8 +151,7 @@ export class Guards {
 
   /** Writes what is new to one view. @returns Whether there was anything. */
   write(out: BitSink, view: ViewImpl): boolean {
-    if (view.guardsStale || view.groupRadii.some(isDistance))
-      for (const feed of view.places.keys()) this.switched(view, feed);
+    if (view.guardsStale || view.hasDistanceGroups) for (const feed of view.places.keys()) this.switched(view, feed);
     view.guardsStale = false;
     if (view.guarded.size === 0) return false;
     const start = out.bitLength;
@@ -176,8 +175,4 @@ export class Guards {
     out.flag(true);
     writeGuarded(out, this.layouts.of(entity.table), entity, from, to, changes);
   }
-}
-
-export function isDistance(radius: number): boolean {
-  return radius >= 0 && radius < Infinity;
 }

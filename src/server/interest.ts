@@ -6,10 +6,10 @@ import { readGround } from '../world/transforms.js';
 import { hierarchyRootOf } from '../world/tree.js';
 import type { Containers } from './containers.js';
 import { type Container, type ServerFeed, WORLD } from './feed.js';
-import { type Guards, isDistance } from './guards.js';
+import type { Guards } from './guards.js';
 import type { Pulls } from './pulls.js';
 import type { Rules } from './rules.js';
-import type { Follow, ViewImpl } from './view.js';
+import { type Follow, isDistance, type ViewImpl } from './view.js';
 
 /** With more changed containers than this, choosing every view's feeds anew is cheaper than testing each. */
 const MANY_CHANGES = 256;

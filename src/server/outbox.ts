@@ -41,8 +41,6 @@ export class Outbox {
   private sink = new BitSink();
   /** Ids that a client may be waiting for, so that it can be told if they are despawned. */
   private readonly awaited = new Map<number, { untilMs: number; readonly by: Set<ConnectionImpl> }>();
-  /** Until when calls may be waiting on each client. */
-  private readonly waitsUntilMs = new WeakMap<ConnectionImpl, number>();
 
   constructor(
     private readonly layouts: Layouts<ServerFeed>,
@@ -122,13 +120,16 @@ export class Outbox {
 
   /** Call once the views have their feeds. */
   deliver(connections: readonly ConnectionImpl[]): void {
+    const { core } = this.layouts;
     for (const call of this.sending) {
       const { def, entity, visit, allowed, before } = call;
-      if (!entity) for (const connection of allowed ?? connections) this.post(call, connection);
+      const referents = call.ids.map((id) => (core.isGone(id) ? undefined : this.layouts.feedOf(core.index.get(id)!)));
+      if (!entity) for (const connection of allowed ?? connections) this.post(call, connection, referents);
       const feed = visit?.feed ?? (entity?.alive ? this.layouts.feedOf(entity) : undefined);
       const after = this.holdersOf(call, feed);
-      for (let i = 0; i < before.length; i++) this.post(call, before[i].connection as ConnectionImpl);
-      for (let i = 0; i < after.length; i++) this.post(call, after[i].connection as ConnectionImpl);
+      for (let i = 0; i < before.length; i++) this.post(call, before[i].connection as ConnectionImpl, referents);
+      for (let i = 0; i < after.length; i++)
+        if (after[i] !== before[i]) this.post(call, after[i].connection as ConnectionImpl, referents);
       if (call.directed && before.length + after.length === 0)
         this.drop(def, 'its owner does not hold the node', [...allowed!][0]);
     }
@@ -136,7 +137,12 @@ export class Outbox {
     this.checkAwaited();
   }
 
-  private post({ def, encoded, visit, ids }: Outgoing, connection: ConnectionImpl): void {
+  /** @param referents The feed of each entity that the arguments refer to; undefined for one that is gone. */
+  private post(
+    { def, encoded, visit, ids }: Outgoing,
+    connection: ConnectionImpl,
+    referents: readonly (ServerFeed | undefined)[],
+  ): void {
     if (connection.lastCall === encoded || connection.state === 'closed' || connection.state === 'left') return;
     connection.lastCall = encoded;
     if (
@@ -148,18 +154,18 @@ export class Outbox {
     }
     if (visit) for (const entity of visit.entities) connection.visitors.add(entity);
     connection.calls.push(encoded);
-    if (ids.length > 0) this.watch(ids, connection);
+    // The calls of a first frame wait for their handlers.
+    let waits = connection.frames === 0;
+    for (let i = 0; i < referents.length; i++) waits ||= !connection.view.holds(referents[i]);
+    if (ids.length > 0 && (waits || connection.waitsUntilMs > 0)) this.watch(ids, connection, waits);
   }
 
   /** A call that waits, or is behind one that does, may lose a referent that the client holds now. */
-  private watch(ids: readonly number[], connection: ConnectionImpl): void {
+  private watch(ids: readonly number[], connection: ConnectionImpl, waits: boolean): void {
     const { core } = this.layouts;
     const untilMs = core.nowMs + this.limits.waitlistMs;
-    const isHeld = (id: number): boolean =>
-      !core.isGone(id) && connection.view.holds(this.layouts.feedOf(core.index.get(id)!));
-    // The calls of a first frame wait for their handlers.
-    if (connection.frames === 0 || !ids.every(isHeld)) this.waitsUntilMs.set(connection, untilMs);
-    else if (core.nowMs > (this.waitsUntilMs.get(connection) ?? -1)) return;
+    if (waits) connection.waitsUntilMs = untilMs;
+    else if (core.nowMs > connection.waitsUntilMs) return void (connection.waitsUntilMs = 0);
     for (const id of ids) {
       const wait = this.awaited.get(id) ?? { untilMs, by: new Set<ConnectionImpl>() };
       wait.untilMs = untilMs;

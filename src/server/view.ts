@@ -43,6 +43,11 @@ interface Request {
 }
 
 /** @internal */
+/** Whether a group's radius limits it by distance, and does not just switch it on or off. */
+export function isDistance(radius: number): boolean {
+  return radius >= 0 && radius < Infinity;
+}
+
 export class ViewImpl {
   follows: readonly Follow[] = [];
   readonly subscriptions = new Map<string, Request>();
@@ -51,6 +56,7 @@ export class ViewImpl {
   readonly marks = new Map<EntityImpl, Request & { readonly shown: boolean }>();
   /** By group number: within what distance it gets the group, or -1. */
   groupRadii = [Infinity, -1, -1, -1, -1, -1, -1];
+  hasDistanceGroups = false;
   /** Whether its feeds must be chosen anew, and its guards asked anew. */
   stale = true;
   guardsStale = false;
@@ -153,6 +159,7 @@ export class ViewImpl {
       );
     }
     this.groupRadii = radii;
+    this.hasDistanceGroups = radii.some(isDistance);
     this.guardsStale = this.stale = true;
   }
 
