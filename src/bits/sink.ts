@@ -5,12 +5,6 @@ import { SMALL_CLASSES, SMALL_PAYLOAD_BITS, SMALL_STARTS, STEP_BITS, WIDE_ESCAPE
 const KEPT_BYTES = 256 * 1024;
 const scratch = new DataView(new ArrayBuffer(8));
 
-/** Bits [from, to) of a sink. */
-export interface BitRange {
-  from: number;
-  to: number;
-}
-
 export class BitSink {
   private bytes: Uint8Array;
   private view: DataView;
@@ -160,16 +154,19 @@ export class BitSink {
     }
   }
 
-  /** Appends many ranges of another sink. Most are short, and those are joined without leaving this loop. */
-  copyEach(source: BitSink, ranges: readonly BitRange[]): void {
+  /**
+   * Appends many ranges of another sink. Most are short, and those are joined without leaving this loop.
+   * @param ranges For each, where its start and its end are in `bounds`.
+   */
+  copyEach(source: BitSink, bounds: Int32Array, ranges: readonly number[]): void {
     const input = source.view;
     for (let i = 0; i < ranges.length; i++) {
       if (this.at + 6 * (ranges.length - i) > this.room) this.resize(2 * (this.at + 6 * ranges.length + 8));
       const { view } = this;
       let { at, pending, fill } = this;
       for (; i < ranges.length; i++) {
-        const { from, to } = ranges[i];
-        const count = to - from;
+        const from = bounds[ranges[i]];
+        const count = bounds[ranges[i] + 1] - from;
         if (count > 2 * STEP_BITS) break;
         // Two steps, of which the second may be empty: a branch on the length would often be mispredicted.
         const second = (count - STEP_BITS) & ((STEP_BITS - count) >> 31);
@@ -191,7 +188,7 @@ export class BitSink {
       this.at = at;
       this.pending = pending;
       this.fill = fill;
-      if (i < ranges.length) this.copy(source, ranges[i].from, ranges[i].to);
+      if (i < ranges.length) this.copy(source, bounds[ranges[i]], bounds[ranges[i] + 1]);
     }
   }
 

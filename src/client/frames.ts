@@ -45,7 +45,7 @@ export class FrameReader {
     if (header & EVENTS) this.readEvents();
     for (let i = 0; i < list.moving.length; i++)
       readMotion(input, list.moving[i], mirror.layouts.byTable, mirror.journal);
-    list.forgetStill();
+    for (let i = list.moving.length - 1; i >= 0; i--) if (list.moving[i].movers === 0) list.still(list.moving[i]);
     if (header & SNAPSHOTS) readSnapshots(input, mirror, this.records, list);
     while (header & GUARDS && input.flag()) readGuarded(input, mirror);
     const delivery = header & CALLS ? this.readCalls() : NOTHING;
@@ -79,7 +79,7 @@ export class FrameReader {
       const feed = list.feeds[input.getIndex(list.feeds.length)];
       const wasStill = feed.movers === 0;
       readEvents(input, feed, this.mirror, this.records);
-      if (wasStill && feed.movers > 0) list.moving.push(feed);
+      if (wasStill && feed.movers > 0) list.wake(feed);
     }
   }
 

@@ -5,6 +5,7 @@ import type { Layouts } from '../wire/layout.js';
 import { MotionWriter } from '../wire/motion-writer.js';
 import { RecordWriter } from '../wire/record.js';
 import { writeRecords } from '../wire/snapshot.js';
+import { grown } from '../world/bag.js';
 import type { ServerFeed } from './feed.js';
 
 export class Blocks {
@@ -13,6 +14,9 @@ export class Blocks {
   readonly snapshots = new BitSink(1024);
   readonly records: RecordWriter;
   private readonly motionWriter = new MotionWriter();
+  /** By a feed's number, where its motion starts and ends. Frames read this, and not thousands of feeds. */
+  motionBounds = new Int32Array(0);
+  private readonly freeNumbers: number[] = [];
   /** The feeds that had movers after the last tick. */
   private readonly moving: ServerFeed[] = [];
 
@@ -35,21 +39,30 @@ export class Blocks {
       writeArrivals(out, feed, feed.events!, layouts, feed.holders.length > 0 ? this.records : undefined);
       feed.arrivalsTo = out.bitLength;
       feed.woke &&= feed.movers > 0;
-      if (feed.woke) this.moving.push(feed);
+      if (feed.woke) this.startMoving(feed);
       for (const view of feed.holders) view.eventful.push(feed);
     }
+  }
+
+  private startMoving(feed: ServerFeed): void {
+    feed.number = this.freeNumbers.pop() ?? 2 * this.moving.length;
+    this.moving.push(feed);
+    if (feed.number >= this.motionBounds.length) this.motionBounds = grown(this.motionBounds, 2 * feed.number + 2);
   }
 
   encodeMotion(): void {
     const { motion: out, moving } = this;
     const { byTable, core } = this.layouts;
     out.reset();
-    this.motionWriter.write(out, moving, byTable, core.tick);
+    this.motionWriter.write(out, moving, this.motionBounds, byTable, core.tick);
     let kept = 0;
     for (let i = 0; i < moving.length; i++) {
       const feed = moving[i];
       if (feed.movers > 0) moving[kept++] = feed;
-      else for (const view of feed.holders) view.hasStillFeeds = true;
+      else {
+        this.freeNumbers.push(feed.number);
+        for (const view of feed.holders) view.stilled.push(feed);
+      }
     }
     if (kept < moving.length) moving.length = kept;
   }

@@ -26,9 +26,6 @@ export class Container {
 }
 
 export class ServerFeed extends Feed {
-  /** Where this tick's motion is in the motion sink. */
-  from = 0;
-  to = 0;
   /** The last pass over a view that wanted it. */
   stamp = 0;
   readonly holders: ViewImpl[] = [];

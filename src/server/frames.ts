@@ -80,7 +80,7 @@ export class Frames {
       const feed = eventful.items[i];
       if (view.dropped.size > 0 && !view.holds(feed)) continue;
       eventful.items[kept++] = feed;
-      if (feed.woke) list.moving.push(feed);
+      if (feed.woke) list.wake(feed);
     }
     eventful.size = kept;
     this.guarded.reset();
@@ -111,7 +111,7 @@ export class Frames {
       for (let i = 0; i < view.dropped.size; i++) out.putSmall(view.dropped.items[i]);
     }
     if (header & EVENTS) this.writeEvents(view);
-    out.copyEach(this.blocks.motion, view.list.moving);
+    out.copyEach(this.blocks.motion, this.blocks.motionBounds, view.list.movingNumbers);
   }
 
   private writeRest(connection: ConnectionImpl, header: number): void {
@@ -183,9 +183,9 @@ export class Frames {
 
   /** Makes the edits to a view's lists that its client makes on reading the frame. */
   private advance(view: ViewImpl): void {
-    const { list, places, added, dropped, eventful } = view;
-    if (view.hasStillFeeds) list.forgetStill();
-    view.hasStillFeeds = false;
+    const { list, places, added, dropped, eventful, stilled } = view;
+    for (let i = 0; i < stilled.size; i++) list.still(stilled.items[i]);
+    stilled.clear();
     for (let i = 0; i < added.size; i++) {
       places.set(added.items[i], list.feeds.length);
       list.add(added.items[i]);

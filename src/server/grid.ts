@@ -24,10 +24,23 @@ export function staysIn(column: number, row: number, x: number, y: number): bool
   return Math.abs(x - column - 0.5) <= HALF_WIDTH && Math.abs(y - row - 0.5) <= HALF_WIDTH;
 }
 
+/** Whether a circle, whose centre is given from a cell's corner, touches the cell with its margin. */
+function reaches(x: number, y: number, radius: number): boolean {
+  const overX = Math.abs(x - 0.5) - HALF_WIDTH;
+  const overY = Math.abs(y - 0.5) - HALF_WIDTH;
+  // Twice the part above zero, without a branch.
+  const dx = overX + Math.abs(overX);
+  const dy = overY + Math.abs(overY);
+  return dx * dx + dy * dy <= 4 * radius * radius;
+}
+
 /** The cells that one `view.follow` holds. */
 export class Reach {
   private x = NaN;
   private y = NaN;
+  /** Where the anchor was before its last move. */
+  private lastX = NaN;
+  private lastY = NaN;
   private readonly radius: number;
 
   constructor(radius: number) {
@@ -41,15 +54,35 @@ export class Reach {
     const distance = Math.sqrt(dx * dx + dy * dy);
     if (distance <= LEASH) return false;
     const isJump = !(distance < 1);
+    this.lastX = this.x;
+    this.lastY = this.y;
     this.x = isJump ? x : x + (dx * SLACK) / distance;
     this.y = isJump ? y : y + (dy * SLACK) / distance;
     return true;
   }
 
   covers(column: number, row: number): boolean {
-    const dx = Math.max(0, Math.abs(this.x - column - 0.5) - HALF_WIDTH);
-    const dy = Math.max(0, Math.abs(this.y - row - 0.5) - HALF_WIDTH);
-    return dx * dx + dy * dy <= this.radius * this.radius;
+    return reaches(this.x - column, this.y - row, this.radius);
+  }
+
+  /** Finds the cells that the last move brought into reach or took out of it. @returns False if that is no short cut. */
+  collectChanged(cells: ReadonlyMap<number | string, Container>, into: Container[]): boolean {
+    const { x, y, lastX, lastY, radius } = this;
+    const span = Math.ceil(radius + HALF_WIDTH) + 1;
+    const side = 2 * span + 1;
+    if (!(side * side <= cells.size && Math.abs(x - lastX) < 1 && Math.abs(y - lastY) < 1)) return false;
+    const left = Math.floor(x) - span;
+    const top = Math.floor(y) - span;
+    for (let down = 0; down < side; down++) {
+      for (let across = 0; across < side; across++) {
+        const column = left + across;
+        const row = top + down;
+        if (reaches(x - column, y - row, radius) === reaches(lastX - column, lastY - row, radius)) continue;
+        const cell = cells.get(cellKey(column, row));
+        if (cell) into.push(cell);
+      }
+    }
+    return true;
   }
 
   /** Only cells with something in them exist, so a radius may be as large as it likes. */

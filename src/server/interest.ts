@@ -54,20 +54,41 @@ export class Interest {
     this.rules.everyViewIsStale = false;
     if (changed.size > 0) changed.clear();
     for (const { view } of connections) {
-      this.track(view);
-      if (all || view.stale || view.polling || containers?.some((container) => covers(view, container)))
-        this.choose(view);
+      const moved = this.track(view);
+      const isStale = all || view.stale || view.polling || containers?.some((container) => covers(view, container));
+      if (isStale || (moved && !this.shift(view))) this.choose(view);
     }
   }
 
-  private track(view: ViewImpl): void {
+  /** @returns Whether the cells that the view follows may have changed. */
+  private track(view: ViewImpl): boolean {
     const { scale } = this.containers;
+    let moved = false;
     for (const follow of view.follows) {
       const { entity, ground, reach } = follow;
       if (!entity.alive && this.ended.has(follow)) view.setFollows(view.follows.filter((other) => other !== follow));
       else if (!entity.alive) this.ended.add(follow);
-      else if (readGround(entity, ground) && reach.moveTo(ground[0] * scale, ground[1] * scale)) view.stale = true;
+      else if (readGround(entity, ground) && reach.moveTo(ground[0] * scale, ground[1] * scale)) moved = true;
     }
+    return moved;
+  }
+
+  /**
+   * What `choose` would do, for the usual case: a view has moved a little, and the few cells at its edges are plain.
+   * @returns False if this is not that case.
+   */
+  private shift(view: ViewImpl): boolean {
+    if (view.follows.length > 1 || this.pulls.byHolder.size > 0) return false;
+    const edges: Container[] = [];
+    if (!view.follows[0].reach.collectChanged(this.containers.cells, edges)) return false;
+    if (edges.length === 0) return true;
+    const feeds = edges.flatMap((cell) => cell.feeds);
+    if (feeds.some(({ solo }) => solo)) return false;
+    const isWanted = (feed: ServerFeed): boolean => covers(view, feed.container) && hasAudience(view, feed);
+    const places = feeds.filter((feed) => view.holds(feed) && !isWanted(feed)).map((feed) => view.places.get(feed)!);
+    for (const place of places.sort((a, b) => b - a)) this.drop(view, place);
+    this.add(view, feeds.filter(isWanted));
+    return true;
   }
 
   private choose(view: ViewImpl): void {
@@ -150,24 +171,30 @@ export class Interest {
   }
 
   private apply(view: ViewImpl): void {
-    const { list, places } = view;
+    const { feeds } = view.list;
     // From the end, so that the feed that fills a gap has been looked at.
-    for (let place = list.feeds.length - 1; place >= 0; place--) {
-      const feed = list.feeds[place];
-      if (feed.stamp === this.stamp) continue;
-      view.dropped.push(place);
-      list.drop(place);
-      places.delete(feed);
-      if (place < list.feeds.length) places.set(list.feeds[place], place);
-      feed.holders.splice(feed.holders.indexOf(view), 1);
-      this.guards.switched(view, feed);
-      // A manual rule is asked again at the next stream-in.
-      if (feed.solo?.verdicts.get(view)) feed.solo.verdicts.delete(view);
-    }
-    if (places.size === this.wanted.length) return;
-    for (const feed of this.wanted.filter((feed) => !places.has(feed)).sort(inSnapshotOrder)) {
+    for (let place = feeds.length - 1; place >= 0; place--)
+      if (feeds[place].stamp !== this.stamp) this.drop(view, place);
+    if (view.places.size < this.wanted.length) this.add(view, this.wanted);
+  }
+
+  private drop(view: ViewImpl, place: number): void {
+    const { list, places } = view;
+    const feed = list.feeds[place];
+    view.dropped.push(place);
+    list.drop(place);
+    places.delete(feed);
+    if (place < list.feeds.length) places.set(list.feeds[place], place);
+    feed.holders.splice(feed.holders.indexOf(view), 1);
+    this.guards.switched(view, feed);
+    // A manual rule is asked again at the next stream-in.
+    if (feed.solo?.verdicts.get(view)) feed.solo.verdicts.delete(view);
+  }
+
+  private add(view: ViewImpl, feeds: readonly ServerFeed[]): void {
+    for (const feed of feeds.filter((one) => !view.holds(one)).sort(inSnapshotOrder)) {
       view.added.push(feed);
-      places.set(feed, -1);
+      view.places.set(feed, -1);
       feed.holders.push(view);
       this.guards.switched(view, feed);
     }

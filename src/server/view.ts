@@ -72,8 +72,8 @@ export class ViewImpl {
   readonly dropped = new Bag<number>();
   readonly added = new Bag<ServerFeed>();
   readonly guarded = new Set<EntityImpl>();
-  /** Whether one of its feeds has lost its last mover. */
-  hasStillFeeds = false;
+  /** Its feeds that have lost their last mover. */
+  readonly stilled = new Bag<ServerFeed>();
 
   constructor(
     private readonly core: Core,

@@ -9,6 +9,8 @@ export class Feed {
   readonly members: EntityImpl[] = [];
   /** How many of the first members move. */
   movers = 0;
+  /** On the server, while it has movers: where the bounds of its motion are kept. */
+  number = 0;
   /** The ids of map nodes that are here and as the map has them. They have no slot. */
   resting: Runs | undefined = undefined;
 
@@ -53,27 +55,38 @@ export class Feed {
 /** The feeds of one view, in the order that both ends know. */
 export class FeedList<F extends Feed> {
   readonly feeds: F[] = [];
-  /** Those with movers, in the order in which their motion is joined. */
+  /** Those with movers, in the order in which their motion is joined, and their numbers. */
   readonly moving: F[] = [];
+  readonly movingNumbers: number[] = [];
 
   add(feed: F): void {
     this.feeds.push(feed);
-    if (feed.movers > 0) this.moving.push(feed);
+    if (feed.movers > 0) this.wake(feed);
   }
 
-  /** Call after each tick's motion. */
-  forgetStill(): void {
-    const { moving } = this;
-    let kept = 0;
-    for (let i = 0; i < moving.length; i++) if (moving[i].movers > 0) moving[kept++] = moving[i];
-    if (kept < moving.length) moving.length = kept;
+  /** Call when events have given a feed its first mover. */
+  wake(feed: F): void {
+    this.moving.push(feed);
+    this.movingNumbers.push(feed.number);
+  }
+
+  /** Call after the tick's motion for a feed that has no movers left. */
+  still(feed: F): void {
+    const { moving, movingNumbers } = this;
+    const at = moving.indexOf(feed);
+    if (at < 0) return;
+    for (let i = at + 1; i < moving.length; i++) {
+      moving[i - 1] = moving[i];
+      movingNumbers[i - 1] = movingNumbers[i];
+    }
+    moving.pop();
+    movingNumbers.pop();
   }
 
   /** The last feed takes the dropped one's place. */
   drop(index: number): void {
-    const { feeds, moving } = this;
-    const at = moving.indexOf(feeds[index]);
-    if (at >= 0) moving.splice(at, 1);
+    const { feeds } = this;
+    this.still(feeds[index]);
     const last = feeds.pop()!;
     if (index < feeds.length) feeds[index] = last;
   }

@@ -4,7 +4,7 @@
  *   step   = { code word for up to four lanes, then the sign and size of each large one }
  *   mover  = step | ESCAPE 1 mask step | ESCAPE 0 (it falls asleep)
  */
-import type { BitRange, BitSink } from '../bits/sink.js';
+import type { BitSink } from '../bits/sink.js';
 import { STEADY } from '../world/flags.js';
 import { MAX_LANES } from '../world/table.js';
 import type { Baseline } from './baseline.js';
@@ -25,9 +25,6 @@ const REVIEW_TICKS = 64;
 
 /** The errors of the mover that is being written, by lane. */
 const errors = new Float64Array(MAX_LANES);
-
-/** A feed with the place of its motion in the sink. */
-export type MovingFeed = Feed & BitRange;
 
 function writeWord(out: BitSink, lanes: number, symbol: number): void {
   const word = CODES[lanes - 1].encode[symbol];
@@ -128,39 +125,42 @@ export class MotionWriter {
    */
   private order = new Int32Array(0);
 
-  /** Moves the baselines on, and writes the motion of each feed. These must be all the feeds that have movers. */
-  write(out: BitSink, feeds: readonly MovingFeed[], layouts: readonly Layout<MovingFeed>[], tick: number): void {
+  /**
+   * Moves the baselines on, and writes the motion of each feed. These must be all the feeds that have movers.
+   * @param bounds Gets where each feed's bits start and end, by its number.
+   */
+  write(out: BitSink, feeds: readonly Feed[], bounds: Int32Array, layouts: readonly Layout[], tick: number): void {
     let count = 0;
     for (let i = 0; i < feeds.length; i++) {
       // Until it is written, this is where its movers start in the order.
-      feeds[i].from = count;
+      bounds[feeds[i].number] = count;
       count += 2 * feeds[i].movers;
     }
     if (count > this.order.length) this.order = new Int32Array(2 * count);
     for (const layout of layouts) {
       if (!layout || layout.baseline.movers.isEmpty) continue;
       advanceMovers(layout.baseline);
-      this.arrange(layout);
+      this.arrange(layout, bounds);
     }
     const review = tick % REVIEW_TICKS === 0;
-    for (let i = 0; i < feeds.length; i++) this.writeFeed(out, feeds[i], layouts, review);
+    for (let i = 0; i < feeds.length; i++) this.writeFeed(out, feeds[i], bounds, layouts, review);
   }
 
-  private arrange({ baseline, feeds, slots, table: { index } }: Layout<MovingFeed>): void {
+  private arrange({ baseline, feeds, slots, table: { index } }: Layout, starts: Int32Array): void {
     const { order } = this;
     const { pool, size, end } = baseline.movers;
     for (let place = size; place < end; place += size) {
       const row = pool[place + ROW];
-      const at = feeds[row]!.from + 2 * slots[row];
+      const at = starts[feeds[row]!.number] + 2 * slots[row];
       order[at] = index;
       order[at + 1] = place;
     }
   }
 
-  private writeFeed(out: BitSink, feed: MovingFeed, layouts: readonly Layout[], review: boolean): void {
+  private writeFeed(out: BitSink, feed: Feed, bounds: Int32Array, layouts: readonly Layout[], review: boolean): void {
     const { order } = this;
-    const first = feed.from;
-    feed.from = out.bitLength;
+    const first = bounds[feed.number];
+    bounds[feed.number] = out.bitLength;
     for (let slot = 0; slot < feed.movers;) {
       const at = first + 2 * slot;
       const { baseline } = layouts[order[at]];
@@ -174,6 +174,6 @@ export class MotionWriter {
       feed.sleep(slot);
       order.copyWithin(at, first + 2 * feed.movers, first + 2 * feed.movers + 2);
     }
-    feed.to = out.bitLength;
+    bounds[feed.number + 1] = out.bitLength;
   }
 }

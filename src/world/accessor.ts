@@ -67,20 +67,41 @@ class VectorAccessor {
 
 export class ComponentAccessor {
   readonly #columns: readonly Column[];
-  /** By field number. */
-  readonly #vectors: readonly (VectorAccessor | undefined)[] | undefined;
+  /** Its vectors in order. The first two are not in a list, which would be two more cache misses. */
+  readonly #first: VectorAccessor | undefined;
+  readonly #second: VectorAccessor | undefined;
+  readonly #rest: readonly VectorAccessor[] | undefined;
   #row: number;
 
-  constructor(columns: readonly Column[], vectors: (VectorAccessor | undefined)[] | undefined, row: number) {
+  constructor(columns: readonly Column[], vectors: readonly VectorAccessor[], row: number) {
     this.#columns = columns;
-    this.#vectors = vectors;
+    this.#first = vectors.at(0);
+    this.#second = vectors.at(1);
+    this.#rest = vectors.length > 2 ? vectors.slice(2) : undefined;
     this.#row = row;
   }
 
   /** From now on it throws, so that it can never show the next entity in its row. */
   static retire(accessor: ComponentAccessor): void {
     accessor.#row = -1;
-    accessor.#vectors?.forEach((vector) => vector && VectorAccessor.retire(vector));
+    if (accessor.#first) VectorAccessor.retire(accessor.#first);
+    if (accessor.#second) VectorAccessor.retire(accessor.#second);
+    accessor.#rest?.forEach(VectorAccessor.retire);
+  }
+
+  /** @param nth How many vectors come before this one. */
+  static #vectorGetter(index: number, nth: number): () => unknown {
+    const gone = (accessor: ComponentAccessor): never => {
+      throw accessor.#columns[index].gone();
+    };
+    if (nth === 0) {
+      return function (this: ComponentAccessor) {
+        return this.#row < 0 ? gone(this) : this.#first;
+      };
+    }
+    return function (this: ComponentAccessor) {
+      return this.#row < 0 ? gone(this) : nth === 1 ? this.#second : this.#rest![nth - 2];
+    };
   }
 
   static shape({ fields }: ComponentDef): Shape<typeof ComponentAccessor> {
@@ -88,10 +109,10 @@ export class ComponentAccessor {
       enumerable: true,
       get:
         type instanceof VectorType
-          ? function (this: ComponentAccessor): unknown {
-              if (this.#row < 0) throw this.#columns[index].gone();
-              return this.#vectors![index];
-            }
+          ? ComponentAccessor.#vectorGetter(
+              index,
+              fields.slice(0, index).filter((field) => field.type instanceof VectorType).length,
+            )
           : function (this: ComponentAccessor): unknown {
               return this.#columns[index].get(this.#row);
             },
@@ -112,16 +133,16 @@ export class ComponentAccessor {
 const componentShapes = new WeakMap<ComponentDef, Shape<typeof ComponentAccessor>>();
 const vectorShapes: Partial<Record<VectorKind, Shape<typeof VectorAccessor>>> = {};
 
-function makeVector(column: Column, row: number): VectorAccessor | undefined {
-  if (!(column.type instanceof VectorType)) return undefined;
-  const shape = (vectorShapes[column.type.kind] ??= VectorAccessor.shape(column.type.kind));
+function makeVector(column: Column, { kind }: VectorType, row: number): VectorAccessor {
+  const shape = (vectorShapes[kind] ??= VectorAccessor.shape(kind));
   return finish(new shape.Maker(column as NumberColumn, row), shape);
 }
 
 export function makeAccessor(component: ComponentDef, columns: readonly Column[], row: number): ComponentAccessor {
   let shape = componentShapes.get(component);
   if (!shape) componentShapes.set(component, (shape = ComponentAccessor.shape(component)));
-  const hasVectors = columns.some(({ type }) => type instanceof VectorType);
-  const vectors = hasVectors ? columns.map((column) => makeVector(column, row)) : undefined;
+  const vectors: VectorAccessor[] = [];
+  for (const column of columns)
+    if (column.type instanceof VectorType) vectors.push(makeVector(column, column.type, row));
   return finish(new shape.Maker(columns, vectors, row), shape);
 }

@@ -10,7 +10,7 @@ import { addComponent, removeComponent } from './components.js';
 import { despawn } from './despawn.js';
 import { Extra, type Site } from './extra.js';
 import { componentOf, deadHandle, fieldOf } from './failures.js';
-import { ABSENT, BUILDING, DYING, GONE, GUARDED, LOCAL, PROXY } from './flags.js';
+import { ABSENT, BUILDING, DYING, GONE, GUARDED, LOCAL, MOVED, PROXY } from './flags.js';
 import { Listeners } from './listeners.js';
 import { NodeImpl } from './node.js';
 import { outOfLine } from './out-of-line.js';
@@ -18,10 +18,16 @@ import type { Table } from './table.js';
 import { worldTransformOf } from './transforms.js';
 import { childrenOf, frozenChildrenOf, nodeRootOf, setParent } from './tree.js';
 
+/** Not undefined, which a wrong import would pass to `get`. */
+const NO_COMPONENT = {};
+
 export class EntityImpl {
   life = BUILDING;
   extra: Extra | undefined = undefined;
   nextById: EntityImpl | undefined = undefined;
+  /** One component and its accessor, which `get` then finds without leaving this object. */
+  private usualComponent: object = NO_COMPONENT;
+  private usualAccessor: unknown = undefined;
 
   /** @param key Its id on the wire, which it has even when it is not an item itself. */
   constructor(
@@ -116,17 +122,31 @@ export class EntityImpl {
   }
 
   get(component: ComponentDef): unknown {
-    const store = this.table.storeOf(component);
-    if (store !== undefined && this.life !== GONE && this.row < store.accessors.length) {
-      const accessor = store.accessors[this.row];
-      if (accessor !== undefined) return accessor;
-    }
-    return outOfLine(this.firstGet, this, component);
+    return component === this.usualComponent ? this.usualAccessor : this.find(component);
+  }
+
+  private find(component: ComponentDef): unknown {
+    const store = this.life === GONE ? undefined : this.table.storeOf(component);
+    const accessor = store && this.row < store.accessors.length ? store.accessors[this.row] : undefined;
+    return accessor ?? outOfLine(this.firstGet, this, component);
   }
 
   private firstGet(component: ComponentDef): unknown {
     const site = this.locate(component, 'entity.get');
-    return site?.store.accessor(site.row);
+    const accessor = site?.store.accessor(site.row);
+    // Something that moves is asked for every tick.
+    if (accessor && (this.usualAccessor === undefined || site!.store.columns.some(({ flag }) => flag === MOVED))) {
+      this.usualComponent = component;
+      this.usualAccessor = accessor;
+    }
+    return accessor;
+  }
+
+  /** Call when a component's accessor ends. */
+  forget(component: ComponentDef): void {
+    if (component !== this.usualComponent) return;
+    this.usualComponent = NO_COMPONENT;
+    this.usualAccessor = undefined;
   }
 
   read(component: ComponentDef): unknown {

@@ -87,6 +87,7 @@ export class Store {
     const accessor = row < this.accessors.length ? this.accessors[row] : undefined;
     if (!accessor) return;
     ComponentAccessor.retire(accessor);
+    this.table.entities[row]?.forget(this.component);
     this.accessors[row] = undefined;
     if (!this.table.entities[row]?.alive) return;
     for (const column of this.columns) if (column instanceof ValueColumn) column.dropHandles(row);
