@@ -91,27 +91,52 @@ function classOf(error: number): number {
   return ((error + 1) | (((error + 1) | (1 - error)) >> 31)) & LARGE;
 }
 
-/** @returns False if the mover fell asleep. */
+/**
+ * Writes movers of one table for as long as they take the step that nearly all do: in some of the first four lanes,
+ * and in none that they did not have before.
+ * @returns Where in the order it stopped.
+ */
+function writePlain(out: BitSink, { pool, lanes }: Movers, order: Int32Array, at: number, end: number): number {
+  const table = order[at];
+  const errorsAt = VELOCITY + 2 * lanes;
+  for (; at < end && order[at] === table; at = (at + 2) | 0) {
+    const place = order[at + 1];
+    const mask = pool[(place + MASK) | 0];
+    const moved = pool[(place + MOVED) | 0];
+    if (moved === 0 || ((moved & ~mask) | (mask >> GROUP_LANES) | pool[(place + LEAPS) | 0]) !== 0) break;
+    pool[(place + MOVED) | 0] = pool[(place + STILL) | 0] = 0;
+    pool[(place + USED) | 0] |= moved;
+    const first = (place + errorsAt) | 0;
+    const a = (pool[first] + 1) | 0;
+    const b = (pool[(first + 1) | 0] + 1) | 0;
+    const c = (pool[(first + 2) | 0] + 1) | 0;
+    const d = (pool[(first + 3) | 0] + 1) | 0;
+    // Adding one more carries into a third bit exactly for a 3, so this tests that all are 0, 1 or 2.
+    if (((a | b | c | d | (a + 1) | (b + 1) | (c + 1) | (d + 1)) & ~3) === 0) {
+      const word = FIRST_WORDS[(mask << 8) | a | (b << 2) | (c << 4) | (d << 6)];
+      out.put(word >> 4, word & 15);
+    } else writeRough(out, pool, first, mask);
+  }
+  return at;
+}
+
+/** The plain step, where an error is large. */
+function writeRough(out: BitSink, pool: Int32Array, first: number, mask: number): void {
+  let classes = 0;
+  for (let lane = 0; lane < GROUP_LANES; lane++) classes |= classOf(pool[first + lane]) << (2 * lane);
+  const word = FIRST_WORDS[(mask << 8) | classes];
+  out.put(word >> 4, word & 15);
+  for (let large = classes & (classes >> 1) & 0b01010101; large !== 0; large &= large - 1) {
+    writeLarge(out, pool[first + (lowestLane(large) >> 1)]);
+  }
+}
+
+/** Writes any mover. @returns False if it fell asleep. */
 function writeMover(out: BitSink, baseline: Baseline, place: number, review: boolean): boolean {
   const { pool, lanes } = baseline.movers;
-  const mask = pool[place + MASK];
-  const at = place + VELOCITY + 2 * lanes;
   let moved = pool[place + MOVED];
   pool[place + MOVED] = 0;
-  if (moved !== 0 && ((moved & ~mask) | (mask >> GROUP_LANES) | pool[place + LEAPS]) === 0 && !review) {
-    // Nearly every step: some of the first four lanes, as in the tick before.
-    pool[place + USED] |= moved;
-    pool[place + STILL] = 0;
-    const classes =
-      classOf(pool[at]) | (classOf(pool[at + 1]) << 2) | (classOf(pool[at + 2]) << 4) | (classOf(pool[at + 3]) << 6);
-    const word = FIRST_WORDS[(mask << 8) | classes];
-    out.put(word >> 4, word & 15);
-    for (let large = classes & (classes >> 1) & 0b01010101; large !== 0; large &= large - 1) {
-      writeLarge(out, pool[at + (lowestLane(large) >> 1)]);
-    }
-    return true;
-  }
-  for (let lane = 0; lane < lanes; lane++) errors[lane] = pool[at + lane];
+  for (let lane = 0; lane < lanes; lane++) errors[lane] = pool[place + VELOCITY + 2 * lanes + lane];
   if (pool[place + LEAPS] !== 0) moved |= leap(baseline, place, errors);
   pool[place + USED] |= moved;
   if (moved !== 0) pool[place + STILL] = 0;
@@ -164,8 +189,9 @@ export class MotionWriter {
     for (let slot = 0; slot < feed.movers;) {
       const at = first + 2 * slot;
       const { baseline } = layouts[order[at]];
-      if (writeMover(out, baseline, order[at + 1], review)) {
-        slot++;
+      const plain = review ? 0 : (writePlain(out, baseline.movers, order, at, first + 2 * feed.movers) - at) >> 1;
+      if (plain > 0 || writeMover(out, baseline, order[at + 1], review)) {
+        slot += plain || 1;
         continue;
       }
       const { table, row } = feed.members[slot];
