@@ -56,10 +56,11 @@ export class Placer {
 
   run(): void {
     const { touched } = this.layouts.core;
-    if (this.hasIndependents) this.updateIndependents();
     for (const layout of this.layouts.byTable) {
       if (layout && this.canCross(layout)) queueCrossers(layout, this.containers.scale);
     }
+    // Only now, since a mover that this takes STEADY from may have left its cell without saying so.
+    if (this.hasIndependents) this.updateIndependents();
     sortTables(touched);
     for (let i = 0; i < touched.size; i++) this.scan(touched.items[i]);
     touched.clear();
