@@ -129,10 +129,15 @@ export class NumberColumn extends Column {
     const { data, width, axes } = this;
     if (!axes) return this.fill(row, this.checked(value, 0));
     if (!isRecord(value)) return this.fill(row, this.check(value));
+    let hasPart = false;
     for (let axis = 0; axis < width; axis++) {
       const part = value[axes[axis]];
-      if (part !== undefined) data[row * width + axis] = this.fits(part) ? (part as number) : this.checked(part, axis);
+      if (part === undefined) continue;
+      data[row * width + axis] = this.fits(part) ? (part as number) : this.checked(part, axis);
+      hasPart = true;
     }
+    // It may be empty, but not misspelt.
+    if (!hasPart) this.check(value, this.raw(row));
   }
 
   /** The nearest value that the field can hold. Writes through `world.columns` pass no check on their way in. */

@@ -145,7 +145,7 @@ export abstract class MembersType extends CellType {
 
 export class StructType extends MembersType {
   readonly signature: string;
-  /** Whether a value may carry other properties, as a three.js vector does. */
+  /** Whether a value that has one of the members may carry other properties, as a three.js vector does. */
   protected lenient = false;
 
   constructor(
@@ -168,7 +168,8 @@ export class StructType extends MembersType {
     if (!isRecord(value) || value instanceof Set || value instanceof Map) {
       throw wrongType(`an object with ${this.names()}`, value);
     }
-    const unknown = this.lenient ? undefined : Object.keys(value).find((key) => !this.hasMember(key));
+    const isLenient = this.lenient && this.members.some(({ name }) => name in value);
+    const unknown = isLenient ? undefined : Object.keys(value).find((key) => !this.hasMember(key));
     if (unknown !== undefined) throw new Rejection('BAD_VALUE', `has no ${show(unknown)}. It has ${this.names()}`);
     const values = this.members.map((member, index) => {
       const given = value[member.name];
