@@ -32,6 +32,7 @@ export class Replicator implements PlacementWatcher {
   private readonly blocks: Blocks;
   private readonly frames: Frames;
   private readonly hasExtractors: boolean;
+  private readonly hasSavers: boolean;
   private readonly unsent: { entity: EntityImpl; views: readonly ViewImpl[]; to: ServerFeed }[] = [];
 
   constructor(
@@ -49,6 +50,7 @@ export class Replicator implements PlacementWatcher {
     this.placer = new Placer(layouts, this.containers, rules, this);
     this.blocks = new Blocks(layouts);
     this.frames = new Frames(layouts, this.blocks, this.guards);
+    this.hasSavers = core.protocol.components.items.some(({ hooks }) => hooks.save);
     this.hasExtractors = core.protocol.components.items.some(({ hooks }) => hooks.beforeExtract);
     core.signals.owner.add((node) => this.askRulesAgain(node));
   }
@@ -60,7 +62,7 @@ export class Replicator implements PlacementWatcher {
   flush(open: readonly ConnectionImpl[], all: readonly ConnectionImpl[]): void {
     const { core, placer, blocks, outbox, guards } = this;
     if (this.hasExtractors) this.extract();
-    core.locked = true;
+    this.lock(true);
     try {
       outbox.begin();
       if (this.pulls.inUse) this.updatePulls();
@@ -78,8 +80,14 @@ export class Replicator implements PlacementWatcher {
       placer.freeDead();
       this.containers.sweep();
     } finally {
-      core.locked = false;
+      this.lock(false);
     }
+  }
+
+  private lock(locked: boolean): void {
+    this.core.locked = locked;
+    // A save hook runs while changes are being encoded, so a write of its own could miss the wire unnoticed.
+    if (this.hasSavers) for (const { columns } of this.core.tables) for (const column of columns) column.seal(locked);
   }
 
   private extract(): void {

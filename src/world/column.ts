@@ -18,6 +18,8 @@ export interface ColumnSetup {
   readonly flag: number;
 }
 
+const CLOSED = new Uint8Array(0);
+
 export abstract class Column {
   readonly table: Table;
   readonly store: Store;
@@ -78,7 +80,12 @@ export abstract class Column {
   /** Call after the table's flags have grown. */
   resize(capacity: number): void {
     this.marks = grown(this.marks, capacity);
-    this.gate = this.flag === MOVED ? this.table.flags : this.marks;
+    this.seal(false);
+  }
+
+  /** While it is sealed every write takes the slow way, which refuses it if the world is locked. */
+  seal(sealed: boolean): void {
+    this.gate = sealed ? CLOSED : this.flag === MOVED ? this.table.flags : this.marks;
   }
 
   /** Checks a user's value without storing it. */
