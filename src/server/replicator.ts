@@ -60,7 +60,7 @@ export class Replicator implements PlacementWatcher {
    * @param all Also those still joining, whose messages wait for their first.
    */
   flush(open: readonly ConnectionImpl[], all: readonly ConnectionImpl[]): void {
-    const { core, placer, blocks, outbox, guards } = this;
+    const { placer, blocks, outbox, guards } = this;
     if (this.hasExtractors) this.extract();
     this.lock(true);
     try {
