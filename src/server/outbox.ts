@@ -111,6 +111,8 @@ export class Outbox {
       while (isUnsent(nodeParentOf(top))) top = nodeParentOf(top)!;
       const entities: EntityImpl[] = [];
       eachNode(top, (node) => isUnsent(node) && void eachMember(node, (member) => entities.push(member)));
+      // Clients never learn of a map whose load was undone, so they could not make its entities.
+      if (entities.some(({ extra, key }) => extra?.placement && !this.layouts.core.placementOf(key))) continue;
       const root = hierarchyRootOf(top);
       // A node that is hidden or has a rule must not reach everyone who holds its parent.
       if (top !== root && rules.singlesOut(top)) continue;

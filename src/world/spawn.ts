@@ -102,9 +102,15 @@ export function load(core: Core, layout: MapLayout): Load {
   const made: EntityImpl[] = [];
   for (const first of layout.starts)
     insert(allocate(core, layout.placements[first], base + first), undefined, made, true);
-  building(made, `the map ${layout.map.name}`, () => {
-    for (const entity of made) materialize(entity);
-  });
+  try {
+    building(made, `the map ${layout.map.name}`, () => {
+      for (const entity of made) materialize(entity);
+    });
+  } catch (error) {
+    // Or clients would make what is in no node, and nothing would ever despawn that.
+    core.loads.splice(core.loads.indexOf(loaded), 1);
+    throw error;
+  }
   made.forEach(announceMaterialized);
   made.forEach(announceSpawn);
   return loaded;
