@@ -35,6 +35,11 @@ interface Outgoing {
 const BACKED_UP = 1 / 16;
 const NOBODY: readonly ViewImpl[] = [];
 
+/** For a node that was never sent: it has no feed, or one whose rules can no longer be asked. */
+function isUnsendable(feed: ServerFeed | undefined): boolean {
+  return !feed || (!!feed.solo && feed.solo.rules.length > 0 && !feed.solo.root.alive);
+}
+
 export class Outbox {
   private pending: Outgoing[] = [];
   private sending: readonly Outgoing[] = [];
@@ -45,7 +50,7 @@ export class Outbox {
   constructor(
     private readonly layouts: Layouts<ServerFeed>,
     private readonly limits: Limits,
-    private readonly drop: (def: CallDef, reason: string, connection: ConnectionImpl) => void,
+    private readonly drop: (def: CallDef, reason: string, connection: ConnectionImpl | null) => void,
   ) {}
 
   private add(
@@ -132,8 +137,10 @@ export class Outbox {
       for (let i = 0; i < before.length; i++) this.post(call, before[i].connection as ConnectionImpl, referents);
       for (let i = 0; i < after.length; i++)
         if (after[i] !== before[i]) this.post(call, after[i].connection as ConnectionImpl, referents);
-      if (call.directed && before.length + after.length === 0)
-        this.drop(def, 'its owner does not hold the node', [...allowed!][0]);
+      if (!entity || before.length + after.length > 0) continue;
+      if (call.directed) this.drop(def, 'its owner does not hold the node', [...allowed!][0]);
+      else if (before === NOBODY && isUnsendable(feed))
+        this.drop(def, 'its node ended before it could be sent. Keep the node until the next tick', null);
     }
     if (this.sending.length > 0) this.sending = [];
     this.checkAwaited();

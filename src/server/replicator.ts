@@ -38,7 +38,7 @@ export class Replicator implements PlacementWatcher {
   constructor(
     private readonly core: Core,
     limits: Limits,
-    drop: (def: CallDef, reason: string, connection: ConnectionImpl) => void,
+    drop: (def: CallDef, reason: string, connection: ConnectionImpl | null) => void,
   ) {
     const layouts = (this.layouts = new Layouts<ServerFeed>(core));
     const rules = (this.rules = new Rules(core));
