@@ -1,7 +1,7 @@
 /** A client's rows of the routing table (rule R1), and the results that it waits for. */
 import { ReplicationError } from '../errors.js';
 import type { Limits } from '../limits.js';
-import { droppedError, type Handlers, quietly } from '../link/handlers.js';
+import { droppedError, type Handlers, quietly, timeoutError } from '../link/handlers.js';
 import type { Link } from '../link/link.js';
 import type { CallDef } from '../schema/calls.js';
 import type { Raw } from '../schema/values/type.js';
@@ -94,15 +94,9 @@ export class Caller {
   expire(nowMs: number): void {
     if (this.requests.size === 0) return;
     for (const [id, request] of this.requests) {
-      const { label, timeoutMs } = request.def;
-      if (nowMs < (request.deadlineMs ??= nowMs + timeoutMs)) continue;
+      if (nowMs < (request.deadlineMs ??= nowMs + request.def.timeoutMs)) continue;
       this.requests.delete(id);
-      request.reject(
-        new ReplicationError(
-          'TIMEOUT',
-          `${label} got no result within ${timeoutMs} ms. Raise its timeoutMs if it is slow.`,
-        ),
-      );
+      request.reject(timeoutError(request.def));
     }
   }
 

@@ -26,6 +26,14 @@ export function droppedError({ label }: CallDef, reason: string): ReplicationErr
   return new ReplicationError('CALL_DROPPED', `${label} was dropped: ${reason}.`);
 }
 
+/** @internal */
+export function timeoutError({ label, timeoutMs }: CallDef): ReplicationError {
+  return new ReplicationError(
+    'TIMEOUT',
+    `${label} got no result within ${timeoutMs} ms. Raise its timeoutMs if it is slow.`,
+  );
+}
+
 /** @internal A call's promise must not end the process when the caller has no use for it. */
 export function quietly<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => {});

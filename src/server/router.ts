@@ -1,7 +1,7 @@
 /** The server's rows of the routing table (rule R1), and its checks of what clients call (rule R3). */
 import { isThenable } from '../checks.js';
 import { ReplicationError } from '../errors.js';
-import { droppedError, Handlers, quietly } from '../link/handlers.js';
+import { droppedError, Handlers, quietly, timeoutError } from '../link/handlers.js';
 import type { CallDef } from '../schema/calls.js';
 import { placed, type Raw, Rejection } from '../schema/values/type.js';
 import { acceptArguments, type Call, messageTo } from '../wire/calls.js';
@@ -10,16 +10,20 @@ import type { EntityImpl } from '../world/entity.js';
 import { nodeRootOf } from '../world/tree.js';
 import { type ConnectionImpl, connectionIn } from './connection.js';
 import type { Replicator } from './replicator.js';
+import type { Timers } from './timers.js';
 
 type Reply = (value: Raw, error?: ReplicationError) => void;
 
 export class Router {
   readonly handlers: Handlers;
   droppedCalls = 0;
+  /** The server's own calls that wait for an async handler. */
+  private readonly waiting = new Set<Reply>();
 
   constructor(
     private readonly core: Core,
     private readonly replicator: Replicator,
+    private readonly timers: Timers,
     private readonly connections: () => readonly ConnectionImpl[],
   ) {
     this.handlers = new Handlers(core);
@@ -55,14 +59,27 @@ export class Router {
       this.drop(def, 'its condition does not hold for the owner', owner ?? null);
     } else if (to === 'owner' && owner) outbox.call(def, entity, raw, new Set([owner]));
     else if (!def.returns) this.run(def, entity, raw, null, () => {});
-    else {
-      const run = (resolve: (value: unknown) => void, reject: (error: Error) => void): void =>
-        this.run(def, entity, raw, null, (value, error) =>
-          error ? reject(error) : resolve(def.returns!.copy(value, this.core)),
-        );
-      return quietly(new Promise(run));
-    }
+    else return quietly(this.ask(def, entity, raw));
     return undefined;
+  }
+
+  private ask(def: CallDef, entity: EntityImpl, args: Raw): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const reply: Reply = (value, error) => {
+        this.waiting.delete(reply);
+        cancel();
+        if (error) reject(error);
+        else resolve(def.returns!.copy(value, this.core));
+      };
+      const cancel = this.timers.add(def.timeoutMs, () => reply(undefined, timeoutError(def)), false);
+      this.waiting.add(reply);
+      this.run(def, entity, args, null, reply);
+    });
+  }
+
+  /** No time passes on a server that has stopped, so nothing else would end the wait of its own calls. */
+  stop(error: ReplicationError): void {
+    for (const reply of this.waiting) reply(undefined, error);
   }
 
   /** A predicate is asked now, since the entity may be gone by the end of the tick. */

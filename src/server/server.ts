@@ -68,9 +68,9 @@ export class Server<Auth = unknown, Join = unknown> {
     const limits = resolveLimits(options.limits);
     const core = (this.#core = new Core(room.protocol, 'server'));
     const replicator = (this.#replicator = new Replicator(core, limits, (...args) => this.#router.drop(...args)));
-    const router = (this.#router = new Router(core, replicator, () => this.#sessions.joined));
-    this.#sessions = new Sessions(core, room, limits, replicator, router);
     this.#timers = new Timers(core);
+    const router = (this.#router = new Router(core, replicator, this.#timers, () => this.#sessions.joined));
+    this.#sessions = new Sessions(core, room, limits, replicator, router);
     this.#onTick = new Listeners('onTick', core.reporter);
     this.#onDispose = new Listeners('onDispose', core.reporter);
     this.afterStep = new Listeners('a local client', core.reporter);
@@ -232,6 +232,7 @@ export class Server<Auth = unknown, Join = unknown> {
   #end(error: ReplicationError): void {
     if (this.stopped) return;
     this.#timers.clear();
+    this.#router.stop(error);
     this.#sessions.stop(error);
     this.#onDispose.emit();
   }
