@@ -94,6 +94,10 @@ export class CallDef {
     }
     const { returns, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
     this.returns = returns === undefined ? undefined : defining(`${place} (its result)`, () => buildType(returns, 1));
+    if ([this.args, this.returns].some((type) => type?.rules.some(({ pull }) => pull))) {
+      const fix = 'Remove pull, and show the referent with view.show or keep it in a field with pull';
+      throw badDefinition(`${place} has a reference with pull, which only a component's field takes. ${fix}.`);
+    }
     this.timeoutMs = checkNumber(timeoutMs, 1, 3_600_000, `${place}: timeoutMs`, 'BAD_DEFINITION');
     Object.freeze(this);
   }
