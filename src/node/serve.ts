@@ -54,9 +54,17 @@ function check(options: ServeOptions): void {
   checkName(host, 'serve: host', 'BAD_ARGUMENT');
   if (typeof path !== 'string' || !path.startsWith('/'))
     throw badArgument(`serve: path must start with /, but is ${show(path)}.`);
-  if (server === undefined || (server as unknown) instanceof NetServer) return;
+  if (server === undefined) return;
+  if (!((server as unknown) instanceof NetServer)) {
+    throw badArgument(
+      `serve: server must be a Node HTTP server, but is ${show(server)}. For an Express app, pass createServer(app).`,
+    );
+  }
+  if (options.host === undefined || (options.port !== undefined && !server.listening)) return;
   throw badArgument(
-    `serve: server must be a Node HTTP server, but is ${show(server)}. For an Express app, pass createServer(app).`,
+    server.listening
+      ? 'serve: host would have no effect, since your server is already listening. Give the host to its listen().'
+      : "serve: host has no effect on your own server without port. Add port, or give the host to your server's listen().",
   );
 }
 
