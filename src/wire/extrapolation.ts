@@ -1,6 +1,6 @@
 /**
  * Moves every mover of a table on to where its columns are, and leaves the errors of extrapolation in the pool.
- * It goes lane by lane, in short loops that touch two arrays and do not branch on the motion.
+ * It goes column by column, in short loops that touch two arrays and do not branch on the motion.
  */
 import { type Euler, yawSteps } from '../math/euler.js';
 import type { Baseline, Track } from './baseline.js';
@@ -9,31 +9,44 @@ import { type Movers, NO_COUNT, SLOTS } from './movers.js';
 const { LEAPS, MOVED, ROW, VELOCITY } = SLOTS;
 /** Counts this far out stay out of the pool. */
 const FAR = 1 << 29;
+const LEFT = 1 << 4;
 
 const angles = new Float64Array(3);
 
-/** Moves one lane of one mover on to `count`, or leaves it to `leap`. */
-function advance(pool: Int32Array, place: number, lane: number, lanes: number, count: number, limit: number): void {
-  const velocityAt = (place + VELOCITY + lane) | 0;
-  const countAt = (velocityAt + lanes) | 0;
+/**
+ * Moves one lane of one mover on to `count`.
+ * @param at The lane's velocity in the pool.
+ * @returns 1 if it moved, 0 if it did not, and LEFT if that is left to `leap`.
+ */
+function advance(pool: Int32Array, at: number, lanes: number, count: number, limit: number): number {
+  const countAt = (at + lanes) | 0;
   const whole = count | 0;
   const delta = (whole - pool[countAt]) | 0;
-  if (Math.abs(count) < FAR && delta < limit && delta > -limit) {
-    pool[countAt] = whole;
-    pool[(countAt + lanes) | 0] = delta - pool[velocityAt];
-    pool[velocityAt] = delta;
-    pool[(place + MOVED) | 0] |= ((delta | (0 - delta)) >>> 31) << lane;
-  } else pool[place + LEAPS] |= 1 << lane;
+  if (!(Math.abs(count) < FAR && delta < limit && delta > -limit)) return LEFT;
+  pool[countAt] = whole;
+  pool[(countAt + lanes) | 0] = delta - pool[at];
+  pool[at] = delta;
+  return (delta | (0 - delta)) >>> 31;
 }
 
-function advanceNumbers(movers: Movers, track: Track, axis: number, limit: number): void {
-  const { pool, size, end, lanes } = movers;
-  const { data, width } = track.column;
-  const { scale } = track.step;
-  const lane = track.lane + axis;
+/** @param outcomes Those of up to four lanes from `lane` on, each shifted by its place among them. */
+function note(pool: Int32Array, place: number, lane: number, outcomes: number): void {
+  pool[(place + MOVED) | 0] |= (outcomes & (LEFT - 1)) << lane;
+  if (outcomes >= LEFT) pool[place + LEAPS] |= (outcomes >> 4) << lane;
+}
+
+function advanceNumbers({ pool, size, end, lanes }: Movers, { column, step, lane }: Track, limit: number): void {
+  const { data, width } = column;
+  const { scale } = step;
   for (let place = size; place < end; place = (place + size) | 0) {
-    const value = data[(Math.imul(pool[place + ROW], width) + axis) | 0];
-    advance(pool, place, lane, lanes, Math.floor(value * scale + 0.5), limit);
+    const from = Math.imul(pool[place + ROW], width);
+    const at = (place + VELOCITY + lane) | 0;
+    // Written out, since a loop this short costs more than its body.
+    let outcomes = advance(pool, at, lanes, Math.floor(data[from] * scale + 0.5), limit);
+    if (width > 1) outcomes |= advance(pool, at + 1, lanes, Math.floor(data[from + 1] * scale + 0.5), limit) << 1;
+    if (width > 2) outcomes |= advance(pool, at + 2, lanes, Math.floor(data[from + 2] * scale + 0.5), limit) << 2;
+    if (width > 3) outcomes |= advance(pool, at + 3, lanes, Math.floor(data[from + 3] * scale + 0.5), limit) << 3;
+    note(pool, place, lane, outcomes);
   }
 }
 
@@ -48,7 +61,7 @@ function advanceRotations(movers: Movers, lane: number, data: Float64Array, eule
     const wasUpright =
       (pool[tilt] | pool[tilt + 1] | pool[tilt + lanes] | pool[tilt + lanes + 1] | pool[at + 1] | pool[at + 2]) === 0;
     if (wasUpright && data[from] === 0 && data[from + 2] === 0) {
-      advance(pool, place, lane, lanes, yawSteps(data[from + 1], data[from + 3], scale), limit);
+      note(pool, place, lane, advance(pool, at, lanes, yawSteps(data[from + 1], data[from + 3], scale), limit));
     } else advanceTilted(movers, place, lane, data, euler, limit);
   }
 }
@@ -63,16 +76,16 @@ function advanceTilted(
 ): void {
   euler.toSteps(data, 4 * pool[place + ROW], angles, 0);
   for (let axis = 0; axis < 3; axis++) {
-    advance(pool, place, lane + axis, lanes, angles[axis], limit);
+    note(pool, place, lane + axis, advance(pool, place + VELOCITY + lane + axis, lanes, angles[axis], limit));
   }
 }
 
 export function advanceMovers({ movers, tracks, limits }: Baseline): void {
   movers.compact();
   for (const track of tracks) {
-    const { column, lane, count, euler } = track;
+    const { column, lane, euler } = track;
     if (euler !== undefined) advanceRotations(movers, lane, column.data, euler, limits[lane]);
-    else for (let axis = 0; axis < count; axis++) advanceNumbers(movers, track, axis, limits[lane]);
+    else advanceNumbers(movers, track, limits[lane]);
   }
 }
 
