@@ -42,12 +42,12 @@ interface Request {
   count: number;
 }
 
-/** @internal */
-/** Whether a group's radius limits it by distance, and does not just switch it on or off. */
+/** @internal Whether a group's radius limits it by distance, and does not just switch it on or off. */
 export function isDistance(radius: number): boolean {
   return radius >= 0 && radius < Infinity;
 }
 
+/** @internal */
 export class ViewImpl {
   follows: readonly Follow[] = [];
   readonly subscriptions = new Map<string, Request>();

@@ -29,6 +29,9 @@ export interface JoinOptions<Join = unknown> extends ClientOptions<Join> {
   readonly protocol?: Protocol;
 }
 
+/** Compared member by member, so that the `TestNet` of any game fits a parameter of type `TestNet`. */
+type Spelled<T> = { readonly [K in keyof T]: T[K] };
+
 export interface Packet {
   readonly client: Client;
   readonly to: 'server' | 'client';
@@ -80,7 +83,7 @@ export class TestNet<Auth = unknown, Join = unknown> {
    * Adds a client. Its greeting takes no time, so `onJoin` has run when this returns; its state comes with the next tick.
    * If `authenticate` or `onJoin` is async, `await` something before stepping, so that its promise can resolve.
    */
-  join(options: JoinOptions<Join> = {}): Client {
+  join(options: Spelled<JoinOptions<Join>> = {}): Client {
     checkKeys(options, [...CLIENT_KEYS, 'link', 'protocol'], 'net.join', 'BAD_ARGUMENT');
     const { link = {}, protocol = this.server.world.core.protocol as unknown as Protocol, ...rest } = options;
     const conditions = conditionsOf(link, this.#link);
