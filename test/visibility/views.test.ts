@@ -156,7 +156,7 @@ test('a ruled node that lives for less than a tick does not show itself through 
   thief.call(Pack.rpcs.burst, {});
   thief.despawn();
   net.step();
-  expect([log, net.dropped]).toEqual([['+Hero'], []]);
+  expect([log, net.dropped.map(({ name }) => name)]).toEqual([['+Hero'], ['Pack.burst']]);
 });
 
 test.each([false, true])(
