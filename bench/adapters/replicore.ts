@@ -20,7 +20,8 @@ const Body = prefab('Body', { components: [Replicated, Transform3D, Stats] });
 /** One way to store a place and a heading. */
 export interface Style<E extends Entity<typeof Stats> = Entity<typeof Stats>> {
   spawn(world: World, entity: Spawned): E;
-  move(entity: E, x: number, y: number, z: number, yaw: number): void;
+  /** Makes the function that moves the entity with an id. */
+  mover(byId: readonly (E | undefined)[]): BenchServer['move'];
   decode(world: World): DecodedEntity[];
 }
 
@@ -28,8 +29,8 @@ export interface Style<E extends Entity<typeof Stats> = Entity<typeof Stats>> {
 export const angle: Style<Entity<typeof Pose | typeof Stats>> = {
   spawn: (world, { x, y, z, yaw, health, kind, name }) =>
     world.spawn(Walker, { with: { Pose: { position: { x, y, z }, yaw }, Stats: { health, kind, name } } }),
-  move(entity, x, y, z, yaw) {
-    const pose = entity.get(Pose);
+  mover: (byId) => (id, x, y, z, yaw) => {
+    const pose = byId[id]!.get(Pose);
     const { position } = pose;
     position.x = x;
     position.y = y;
@@ -51,8 +52,8 @@ export const transform: Style<Entity<typeof Transform3D | typeof Stats>> = {
       with: { Transform3D: { position: { x, y, z }, rotation }, Stats: { health, kind, name } },
     });
   },
-  move(entity, x, y, z, yaw) {
-    const { position, rotation } = entity.get(Transform3D);
+  mover: (byId) => (id, x, y, z, yaw) => {
+    const { position, rotation } = byId[id]!.get(Transform3D);
     position.x = x;
     position.y = y;
     position.z = z;
@@ -92,9 +93,7 @@ function createServer(info: Info, style: Style): BenchServer {
       byId[id]!.despawn();
       byId[id] = undefined;
     },
-    move(id, x, y, z, yaw) {
-      style.move(byId[id]!, x, y, z, yaw);
-    },
+    move: style.mover(byId),
     setHealth(id, health) {
       byId[id]!.get(Stats).health = health;
     },
