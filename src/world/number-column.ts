@@ -8,7 +8,6 @@ import { AXES, VectorType } from '../schema/values/vector.js';
 import { grown } from './bag.js';
 import { Column, type ColumnSetup } from './column.js';
 import { DEAD, PROXY, REPLACED } from './flags.js';
-import { outOfLine } from './out-of-line.js';
 
 /** The stored form of a vector, as far as a column cares. */
 interface Numbers {
@@ -23,6 +22,8 @@ export class NumberColumn extends Column {
   readonly axes: readonly string[] | undefined;
   private readonly min: number;
   private readonly max: number;
+  /** V8 cannot tell what `call` on a field will reach, so it leaves the slow path out of every inlined assignment. */
+  private readonly putSlowly = this.checkAndPut;
 
   constructor(setup: ColumnSetup) {
     super(setup);
@@ -48,7 +49,7 @@ export class NumberColumn extends Column {
   put(row: number, axis: number, value: number): void {
     if (typeof value === 'number' && value >= this.min && value <= this.max && row >= 0 && this.gate[row] & this.bit) {
       this.data[row * this.width + axis] = value;
-    } else outOfLine(this.checkAndPut, this, row, axis, value);
+    } else this.putSlowly.call(this, row, axis, value);
   }
 
   /** The slow part of a write, which runs until the value has changed once in the tick. */
