@@ -13,6 +13,8 @@ const LAYERS = [
   ['session/'],
   ['index.ts'],
   ['browser/', 'node/', 'testing/'],
+  ['qtn/'],
+  ['cli/'],
 ];
 const NEIGHBOURS_ALLOWED = { 'node/': ['browser/'] };
 
@@ -54,8 +56,8 @@ module.exports = {
     ),
     rule(
       'portable-core',
-      'Only src/node may import a package or a Node built-in: the rest also runs in a browser.',
-      { path: '^src/', pathNot: '^src/node/' },
+      'Only src/node, src/qtn and src/cli may import a package or a Node built-in: the rest also runs in a browser.',
+      { path: '^src/', pathNot: '^src/(node|qtn|cli)/' },
       { pathNot: '^src/' },
     ),
     rule(

@@ -33,7 +33,7 @@ export default defineConfig(
   },
   {
     files: ['src/**'],
-    ignores: ['src/browser/**', 'src/node/**'],
+    ignores: ['src/browser/**', 'src/node/**', 'src/cli/**'],
     rules: {
       'no-restricted-globals': [
         'error',

@@ -1,0 +1,37 @@
+/** The commands and their options. Each command's code loads only when it runs, so that none slows another's start. */
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { messageOf, ReplicationError } from '../errors.js';
+import { EXIT, type Terminal } from './terminal.js';
+
+function version(): string {
+  return (JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as { version: string })
+    .version;
+}
+
+/** Mistakes of the user and refusals of the system take one line. Anything else is a fault, and keeps its stack. */
+function describe(error: unknown): string {
+  const expected = error instanceof ReplicationError || (error instanceof Error && 'syscall' in error);
+  return expected || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message);
+}
+
+/** Runs a command line, and resolves to its exit code. */
+export async function run(args: readonly string[], terminal: Terminal): Promise<number> {
+  let exitCode: number = EXIT.ok;
+  const program = new Command('replicore')
+    .description('Tools for games made with Replicore.')
+    .version(version())
+    .configureOutput({ writeOut: terminal.out, writeErr: terminal.err })
+    .exitOverride();
+
+  // A command is added here: its action imports its module and sets exitCode to what that returns.
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    terminal.err(`error: ${describe(error)}\n`);
+    exitCode = EXIT.failed;
+  }
+  return exitCode;
+}
