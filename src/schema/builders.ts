@@ -3,6 +3,7 @@ import { isRecord } from '../checks.js';
 import { show } from '../errors.js';
 import { MAX_BYTES, MAX_ELEMENTS } from '../limits.js';
 import { Euler } from '../math/euler.js';
+import { ONE } from '../math/fp-round.js';
 import { Step } from '../math/step.js';
 import { buildMembers, buildType, isReserved, type Options } from './field.js';
 import { BitReader, type BitSerializer, type BitWriter, serializerOver } from './streams.js';
@@ -15,7 +16,6 @@ import { type Member, StructType } from './values/struct.js';
 import { badOption, under, type ValueType } from './values/type.js';
 import { type VectorKind, VectorType } from './values/vector.js';
 
-const FIXED_STEP = 2 ** -16;
 const MAX_ANGLE_STEPS = 2 ** 24;
 
 function option<T>(options: Options, key: string, wanted: string, valid: (value: unknown) => boolean): T | undefined {
@@ -60,7 +60,7 @@ function numberSpec(kind: NumberSpec['kind'], options: Options): NumberSpec {
     min: option(options, 'min', wanted, valid),
     max: option(options, 'max', wanted, valid),
     clamp: flag(options, 'clamp'),
-    step: kind === 'fixed' ? new Step(FIXED_STEP) : stepOf(options),
+    step: kind === 'fixed' ? new Step(1 / ONE) : stepOf(options),
   };
 }
 
@@ -85,7 +85,11 @@ export function angleType(options: Options): ValueType {
 export function vectorType(kind: VectorKind, options: Options): ValueType {
   if (kind === 'color') return new VectorType(kind, { kind: 'float', min: 0, max: 1, step: new Step(1 / 255) });
   const steps = count(options, 'steps', 4, MAX_ANGLE_STEPS);
-  if (!steps) return new VectorType(kind, numberSpec('float', options));
+  const fixed = flag(options, 'fixed');
+  if (fixed && (steps ?? options.step) !== undefined) {
+    throw badOption(`has both fixed and ${steps ? 'steps' : 'step'}. Keep one`);
+  }
+  if (!steps) return new VectorType(kind, numberSpec(fixed ? 'fixed' : 'float', options));
   if (options.step !== undefined) throw badOption('has both step and steps. Keep one');
   // Where it cannot move as angles, each part is rounded finely enough to be as good.
   return new VectorType(kind, { kind: 'float', step: new Step(1 / steps) }, new Euler(steps));

@@ -30,6 +30,10 @@ interface Turned {
   /** Steps in a full turn. Without it clients get the exact value. */
   readonly steps?: number;
 }
+interface Fixed {
+  /** Makes each part a `t.fixed`: rounded when assigned, and the same on every peer. */
+  readonly fixed?: boolean;
+}
 interface Sized {
   /** The most elements, or for text and bytes the most bytes. 65,536 unless set. */
   readonly max?: number;
@@ -81,10 +85,10 @@ export interface FieldTypes {
   enum<const M extends string | number>(members: readonly M[], options?: FieldOptions<NoInfer<M>>): TypedField<M>;
   /** An object with one boolean for each name. */
   flags<const N extends string>(names: readonly N[], options?: OptionsOf<Typed.FlagsField<N>>): Typed.FlagsField<N>;
-  readonly vec2: Maker<Typed.VectorField<Vec2>, Partial<Vec2>, Range & Stepped>;
-  readonly vec3: Maker<Typed.VectorField<Vec3>, Partial<Vec3>, Range & Stepped>;
+  readonly vec2: Maker<Typed.VectorField<Vec2>, Partial<Vec2>, Range & Stepped & Fixed>;
+  readonly vec3: Maker<Typed.VectorField<Vec3>, Partial<Vec3>, Range & Stepped & Fixed>;
   /** `steps` rounds yaw, pitch and roll, which is the cheapest; `step` rounds x, y, z and w. */
-  readonly quat: Maker<Typed.VectorField<Quat>, Partial<Quat>, Stepped & Turned>;
+  readonly quat: Maker<Typed.VectorField<Quat>, Partial<Quat>, Stepped & Turned & Fixed>;
   readonly color: Maker<Typed.VectorField<Color, Omit<Color, 'a'> & { a?: number }>, Partial<Color>>;
   /** An entity that carries the given component, or null. */
   ref<T extends Lazy>(component: T, options?: RefOptions): Typed.RefField<T>;
@@ -135,6 +139,7 @@ function withTarget(keys: readonly string[], make: (target: unknown, options: Op
 
 const RANGE = ['min', 'max', 'clamp'];
 const STEPPED = [...RANGE, 'step'];
+const VECTOR = [...STEPPED, 'fixed'];
 
 export const t: FieldTypes = {
   bool: (options) => field(options, [], () => new BoolType()),
@@ -147,9 +152,9 @@ export const t: FieldTypes = {
   bytes: (options) => field(options, ['max'], (o) => new BytesType(build.maxBytes(o))),
   enum: (members: unknown, options?: unknown) => field(options, [], () => new EnumType(members)),
   flags: (names, options) => field(options, [], () => build.flagsType(names)),
-  vec2: (options) => field(options, STEPPED, (o) => build.vectorType('vec2', o)),
-  vec3: (options) => field(options, STEPPED, (o) => build.vectorType('vec3', o)),
-  quat: (options) => field(options, ['step', 'steps'], (o) => build.vectorType('quat', o)),
+  vec2: (options) => field(options, VECTOR, (o) => build.vectorType('vec2', o)),
+  vec3: (options) => field(options, VECTOR, (o) => build.vectorType('vec3', o)),
+  quat: (options) => field(options, ['step', 'steps', 'fixed'], (o) => build.vectorType('quat', o)),
   color: (options) => field(options, [], (o) => build.vectorType('color', o)),
   ref: withTarget(['wait', 'pull'], build.refType),
   prefabRef: (options) => field(options, [], () => new AssetType('prefab')),

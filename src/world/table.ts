@@ -13,6 +13,7 @@ import { Bag, grown, lengthened } from './bag.js';
 import type { Column, ColumnSetup } from './column.js';
 import type { Core } from './core.js';
 import type { EntityImpl } from './entity.js';
+import { FixedColumn } from './fixed-column.js';
 import { CHANGED, GUARDED, LOCAL, MOVED, QUEUED } from './flags.js';
 import { NumberColumn } from './number-column.js';
 import { Store } from './store.js';
@@ -27,6 +28,7 @@ export function lanesOf(type: ValueType): number {
 }
 
 function makeColumn(setup: ColumnSetup): Column {
+  if (setup.type instanceof VectorType && setup.type.element.kind === 'fixed') return new FixedColumn(setup);
   const numeric = setup.type instanceof NumberType || setup.type instanceof VectorType;
   return numeric ? new NumberColumn(setup) : new ValueColumn(setup);
 }

@@ -2,6 +2,7 @@
 import { bitsFor } from '../../bits/codes.js';
 import type { BitSink } from '../../bits/sink.js';
 import type { BitSource } from '../../bits/source.js';
+import { nearestFP } from '../../math/fp-round.js';
 import { MAX_STEPS, type Step } from '../../math/step.js';
 import { badOption, type Raw, Rejection, ValueType, wrongType } from './type.js';
 
@@ -61,7 +62,7 @@ export class NumberType extends ValueType {
     }
     const kept = this.clamp ? this.within(value) : this.check(value);
     if (this.kind === 'float') return kept;
-    return (this.step ? this.step.value(this.step.count(kept)) : kept) + 0;
+    return this.kind === 'fixed' ? nearestFP(kept) : kept + 0;
   }
 
   private check(value: number): number {
