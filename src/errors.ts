@@ -19,6 +19,7 @@ export type SessionCode = (typeof SESSION_CODES)[number];
 export type ErrorCode =
   | SessionCode
   | 'BAD_DEFINITION'
+  | 'BAD_FILE'
   | 'BAD_ARGUMENT'
   | 'BAD_VALUE'
   | 'OUT_OF_RANGE'

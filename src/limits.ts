@@ -34,6 +34,8 @@ export const MAX_ELEMENTS = 65_536;
 /** Nesting of types, JSON and entities. */
 export const MAX_DEPTH = 64;
 export const MAX_PREFAB_ENTITIES = 65_536;
+/** A text file that the engine reads: a prefab, a map, a .qtn file. */
+export const MAX_FILE_BYTES = 64 * 1024 * 1024;
 /** Distinct pairs of condition and group on one entity: each is a bit of a small integer. */
 export const MAX_GUARDS = 30;
 
