@@ -22,6 +22,7 @@ export { BitReader, type BitSerializer, BitWriter } from './schema/streams.js';
 export { type Codec, t } from './schema/t.js';
 export type { Connection } from './server/connection.js';
 export { type Room, room } from './server/room.js';
+export type { CreateOptions, RoomInfo, Rooms, SeatOptions } from './server/rooms.js';
 export { type Endpoint, Server, type ServerOptions } from './server/server.js';
 export { joinLocal } from './session/local.js';
 export type { ColumnChunk } from './world/columns.js';

@@ -1,6 +1,6 @@
 /** The server of one world. It does no I/O and reads no clock: a host gives it packets and the time. */
 import type { Protocol } from '../assets/protocol.js';
-import { checkKeys, isThenable } from '../checks.js';
+import { checkFunction, checkKeys, isThenable } from '../checks.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
 import { type Limits, resolveLimits } from '../limits.js';
 import type { DroppedCall } from '../link/handlers.js';
@@ -8,6 +8,7 @@ import type { Transport } from '../link/link.js';
 import type { HandlerResult, Message, Rpc } from '../schema/calls.js';
 import type { AnyComponent } from '../schema/component.js';
 import type { NamedCondition } from '../schema/condition.js';
+import type { Json } from '../schema/field-types.js';
 import type { CopiedValues, InputValues } from '../schema/field.js';
 import type { Entity, Peer, Prefab, Stop } from '../schema/handles.js';
 import { Core } from '../world/core.js';
@@ -15,9 +16,11 @@ import { EntityImpl } from '../world/entity.js';
 import { Listeners } from '../world/listeners.js';
 import { World } from '../world/world.js';
 import { type Connection, ConnectionImpl, connectionIn } from './connection.js';
+import { Door } from './door.js';
 import { explain } from './explain.js';
 import { Replicator } from './replicator.js';
 import { type Room, roomOf } from './room.js';
+import { acceptJson, type Hosting, NO_ROOMS, type Rooms } from './rooms.js';
 import { Router } from './router.js';
 import { nodeIn, type PredicateOptions } from './rules.js';
 import { Sessions } from './sessions.js';
@@ -25,8 +28,12 @@ import { Timers } from './timers.js';
 
 export interface ServerOptions {
   readonly limits?: Partial<Limits>;
+  /** The values of the room's `options`. */
+  readonly options?: object;
   /** @internal */
   readonly offline?: boolean;
+  /** @internal */
+  readonly hosting?: Hosting;
 }
 
 /** What a host tells the server about one client's transport. */
@@ -41,8 +48,22 @@ export interface TickInfo {
   readonly dt: number;
 }
 
-export class Server<Auth = unknown, Join = unknown> {
+export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   readonly world: World;
+  /** What `connect` takes as `id`. It is `'local'` without `serve`. */
+  readonly id: string;
+  /** What this room was created with. */
+  readonly options: CopiedValues<Options>;
+  /** All the rooms of this room's host. */
+  readonly rooms: Rooms;
+  /** A private room is neither listed nor matched. Its id and its seats still let clients in. */
+  private = false;
+  /** @internal */
+  readonly door: Door;
+  /** @internal */
+  readonly draining: Listeners<[leftMs: number]>;
+  /** @internal What async callbacks of `onLeave` and `onDispose` still have to do. */
+  readonly unfinished = new Set<Promise<unknown>>();
   /** @internal */
   readonly isOffline: boolean;
   /** @internal What an async setup returned. */
@@ -56,15 +77,20 @@ export class Server<Auth = unknown, Join = unknown> {
   readonly #timers: Timers;
   readonly #onTick: Listeners<[TickInfo]>;
   readonly #onDispose: Listeners<[]>;
+  #metadata: Json = null;
   #started = false;
   #stepping = false;
 
   /** Makes the world and runs the room's setup. */
-  constructor(game: Room<Auth, Join> | Protocol<Join>, options: ServerOptions = {}) {
+  constructor(game: Room<Auth, Join, Options> | Protocol<Join>, options: ServerOptions = {}) {
     const room = roomOf(game, 'Server');
-    const { offline = false, ...given } = options;
-    checkKeys(given, ['limits'], 'Server', 'BAD_ARGUMENT');
+    const { offline = false, hosting, ...given } = options;
+    checkKeys(given, ['limits', 'options'], 'Server', 'BAD_ARGUMENT');
     this.isOffline = offline;
+    this.door = hosting?.door ?? new Door('local', room.capacity);
+    this.id = this.door.id;
+    this.options = room.acceptOptions(options.options) as never;
+    this.rooms = hosting?.rooms ?? NO_ROOMS;
     const limits = resolveLimits(options.limits);
     const core = (this.#core = new Core(room.protocol, 'server'));
     const replicator = (this.#replicator = new Replicator(core, limits, (...args) => this.#router.drop(...args)));
@@ -73,6 +99,7 @@ export class Server<Auth = unknown, Join = unknown> {
     this.#sessions = new Sessions(core, room, limits, replicator, router);
     this.#onTick = new Listeners('onTick', core.reporter);
     this.#onDispose = new Listeners('onDispose', core.reporter);
+    this.draining = new Listeners('onDrain', core.reporter);
     this.afterStep = new Listeners('a local client', core.reporter);
     core.host = {
       call: (entity, rpc, args) => router.call(entity, rpc, args),
@@ -84,6 +111,7 @@ export class Server<Auth = unknown, Join = unknown> {
       },
     };
     this.world = World.around(core);
+    hosting?.adopt(this as never);
     const result = room.setup(this as never);
     this.ready = isThenable(result) ? result : undefined;
   }
@@ -111,6 +139,28 @@ export class Server<Auth = unknown, Join = unknown> {
     return this.#sessions.shutdown !== undefined;
   }
 
+  /** What listings say of this room. It is copied and frozen: to change it, assign it anew. */
+  get metadata(): Json {
+    return this.#metadata;
+  }
+
+  set metadata(value: Json) {
+    this.#metadata = acceptJson(value, 'server.metadata');
+  }
+
+  get locked(): boolean {
+    return this.door.locked;
+  }
+
+  /** Keeps out everyone but those who have a reserved seat or are resuming. */
+  lock(): void {
+    this.door.locked = true;
+  }
+
+  unlock(): void {
+    this.door.locked = false;
+  }
+
   /** Runs once, before the first join or tick. */
   onStart(listener: () => unknown): Stop {
     return this.#sessions.onStart.add(listener);
@@ -123,7 +173,7 @@ export class Server<Auth = unknown, Join = unknown> {
 
   /** Runs while the leaver's nodes are still there. */
   onLeave(listener: (connection: Connection<Auth, Join>, reason: ReplicationError) => unknown): Stop {
-    return this.#sessions.onLeave.add(listener as never);
+    return this.#sessions.onLeave.add(this.#awaited('onLeave', listener) as never);
   }
 
   /** Runs each tick, after calls and timers and before the state is sent. */
@@ -131,9 +181,26 @@ export class Server<Auth = unknown, Join = unknown> {
     return this.#onTick.add(listener);
   }
 
-  /** Runs when the server stops, after everyone has left. */
+  /** Runs when the server stops, after everyone has left. If it is async, `host.close` waits for it. */
   onDispose(listener: () => unknown): Stop {
-    return this.#onDispose.add(listener);
+    return this.#onDispose.add(this.#awaited('onDispose', listener));
+  }
+
+  /** Runs when `host.drain` is called: the room will be stopped in `leftMs` at the latest. */
+  onDrain(listener: (leftMs: number) => unknown): Stop {
+    return this.draining.add(listener);
+  }
+
+  #awaited<A extends unknown[]>(name: string, listener: (...args: A) => unknown): (...args: A) => void {
+    checkFunction(listener, name);
+    return (...args) => {
+      const result = listener(...args);
+      if (!isThenable(result)) return;
+      const work: Promise<unknown> = Promise.resolve(result)
+        .catch((error: unknown) => this.#core.reporter.failed(name, error))
+        .then(() => this.unfinished.delete(work));
+      this.unfinished.add(work);
+    };
   }
 
   /** Gets what callbacks throw. Without a listener, that goes to the console. */

@@ -5,7 +5,8 @@ const MOST_LATE_MS = 250;
 
 export class Ticker {
   private readonly tickMs: number;
-  private dueMs: number;
+  /** When the next tick is due. */
+  dueMs: number;
 
   constructor(tickRate: number, nowMs: number) {
     this.tickMs = 1000 / tickRate;
