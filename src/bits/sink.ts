@@ -5,6 +5,13 @@ import { SMALL_CLASSES, SMALL_PAYLOAD_BITS, SMALL_STARTS, STEP_BITS, WIDE_ESCAPE
 const KEPT_BYTES = 256 * 1024;
 const scratch = new DataView(new ArrayBuffer(8));
 
+/** The code of each small number that needs no wide one, as `bits << 5 | count`. */
+const SMALL_WORDS = Int32Array.from({ length: SMALL_STARTS[SMALL_CLASSES] }, (_, value) => {
+  const ones = SMALL_STARTS.findLastIndex((start) => start <= value);
+  const bits = ((1 << ones) - 1) | ((value - SMALL_STARTS[ones]) << (ones + 1));
+  return (bits << 5) | (ones + 1 + SMALL_PAYLOAD_BITS[ones]);
+});
+
 export class BitSink {
   private bytes: Uint8Array;
   private view: DataView;
@@ -64,6 +71,29 @@ export class BitSink {
     this.fill = fill & 7;
   }
 
+  /**
+   * Appends words of the form `bits << 5 | count`, each of up to 24 bits, and stops at a 0.
+   * @returns Where it stopped.
+   */
+  putWords(words: Int32Array, from: number, to: number): number {
+    if (this.at + 3 * (to - from) > this.room) this.resize(2 * (this.at + 3 * (to - from) + 8));
+    const { view } = this;
+    let { at, pending, fill } = this;
+    for (; from < to && words[from] !== 0; from++) {
+      const word = words[from];
+      const bits = pending | ((word >> 5) << fill);
+      view.setInt32(at, bits, true);
+      fill += word & 31;
+      at += fill >> 3;
+      pending = bits >> (fill & 24);
+      fill &= 7;
+    }
+    this.at = at;
+    this.pending = pending;
+    this.fill = fill;
+    return from;
+  }
+
   /** Appends one bit and returns it, so that a caller can branch on what it wrote. */
   flag(value: boolean): boolean {
     this.put(value ? 1 : 0, 1);
@@ -93,12 +123,7 @@ export class BitSink {
 
   /** A whole number that is usually near zero. */
   putSmall(value: number): void {
-    for (let ones = 0; ones < SMALL_CLASSES; ones++) {
-      if (value >= SMALL_STARTS[ones + 1]) continue;
-      const payload = value - SMALL_STARTS[ones];
-      this.put(((1 << ones) - 1) | (payload << (ones + 1)), ones + 1 + SMALL_PAYLOAD_BITS[ones]);
-      return;
-    }
+    if (value < SMALL_WORDS.length) return this.put(SMALL_WORDS[value] >> 5, SMALL_WORDS[value] & 31);
     this.put((1 << SMALL_CLASSES) - 1, SMALL_CLASSES);
     this.putWide(value);
   }
@@ -110,8 +135,15 @@ export class BitSink {
 
   putSignedWide(value: number): void {
     if (value === 0) return this.put(0, 1);
-    this.put(value < 0 ? 3 : 1, 2);
-    this.putWide(Math.abs(value));
+    const sign = value < 0 ? 3 : 1;
+    const size = Math.abs(value);
+    if (size < 1 << 18) {
+      // Most fit one step, with their sign and length.
+      const length = 32 - Math.clz32(size);
+      return this.put(sign | (length << 2) | ((size ^ (1 << (length - 1))) << 7), length + 6);
+    }
+    this.put(sign, 2);
+    this.putWide(size);
   }
 
   putFloat32(value: number): void {
@@ -131,7 +163,11 @@ export class BitSink {
     for (let i = 0; i < text.length; i++) any |= text.charCodeAt(i);
     this.putSmall(text.length);
     const ascii = this.flag(any < 128);
-    for (let i = 0; i < text.length; i++) {
+    let i = 0;
+    for (; ascii && i + 2 < text.length; i += 3) {
+      this.put(text.charCodeAt(i) | (text.charCodeAt(i + 1) << 7) | (text.charCodeAt(i + 2) << 14), 21);
+    }
+    for (; i < text.length; i++) {
       const unit = text.charCodeAt(i);
       if (ascii) this.put(unit, 7);
       else if (unit < 128) this.put(unit << 1, 8);

@@ -54,8 +54,10 @@ export class Baseline {
     });
     this.lanes = turns.length;
     this.turns = Int32Array.from(turns);
-    this.limits = this.turns.map((turn) => (turn > 0 ? turn >> 1 : MAX_VELOCITY));
     this.movers = new Movers(this.lanes);
+    this.limits = new Int32Array(this.movers.span).map((_, lane) =>
+      turns[lane] > 0 ? turns[lane] >> 1 : MAX_VELOCITY,
+    );
     this.next = new Float64Array(this.lanes);
   }
 
@@ -112,7 +114,7 @@ export class Baseline {
   catchUp(row: number): void {
     if (!this.isMoving(row)) return;
     const { values, lanes, movers } = this;
-    const counts = movers.placeOf[row] + SLOTS.VELOCITY + lanes;
+    const counts = movers.placeOf[row] + SLOTS.VELOCITY + movers.span;
     for (let lane = 0; lane < lanes; lane++) {
       if (movers.pool[counts + lane] !== NO_COUNT) values[row * lanes + lane] = movers.pool[counts + lane];
     }

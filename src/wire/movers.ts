@@ -17,11 +17,8 @@ export const SLOTS = {
   /** The server's note of the cell that it is in. */
   CELL_COLUMN: 5,
   CELL_ROW: 6,
-  /** The lanes that moved in this tick, and those that sampling left to the slow way. */
-  MOVED: 7,
-  LEAPS: 8,
-  /** A velocity for each lane; after those, on the server, each lane's count and then each one's error. */
-  VELOCITY: 9,
+  /** A velocity for each lane; on the server, `span` on, each lane's count, and `span` on again, its sample. */
+  VELOCITY: 7,
 } as const;
 const { ROW, MASK, ACTIVE, USED, VELOCITY } = SLOTS;
 
@@ -30,6 +27,8 @@ export const NO_COUNT = 2 ** 30 - 1;
 
 export class Movers {
   readonly size: number;
+  /** The lanes that a mover has room for. The writer reads the first four without asking how many there are. */
+  readonly span: number;
   pool = new Int32Array(0);
   /** Movers lie from `size` up to here. Place 0 is left unused, so that it can stand for none. */
   end: number;
@@ -38,8 +37,8 @@ export class Movers {
   private readonly holes: number[] = [];
 
   constructor(readonly lanes: number) {
-    // The writer reads the first four errors without asking how many there are.
-    this.end = this.size = VELOCITY + 2 * lanes + Math.max(lanes, 4);
+    this.span = Math.max(lanes, 4);
+    this.end = this.size = VELOCITY + 3 * this.span;
   }
 
   get isEmpty(): boolean {
@@ -53,7 +52,7 @@ export class Movers {
     if (this.end > this.pool.length) this.pool = grown(this.pool, this.end + (this.end >> 1));
     const { pool } = this;
     for (let i = 0; i < size; i++) pool[place + i] = 0;
-    for (let lane = 0; lane < this.lanes; lane++) pool[place + VELOCITY + this.lanes + lane] = NO_COUNT;
+    for (let lane = 0; lane < this.lanes; lane++) pool[place + VELOCITY + this.span + lane] = NO_COUNT;
     pool[place + ROW] = row;
     pool[place + USED] = mask;
     this.setMask(place, mask);

@@ -2,6 +2,7 @@
  * The prefix code for errors of extrapolation. Up to four lanes share one code word, so that a lane that was predicted
  * well costs less than a bit. Each lane is in one of four classes: -1, 0, +1, or large with its size to follow.
  */
+import type { BitSink } from '../bits/sink.js';
 
 const GROUP_LANES = 4;
 const LARGE = 3;
@@ -74,5 +75,11 @@ const FIRST_WORDS = new Int32Array(16 << 8).map((_, index) => {
   }
   return count > 0 ? CODES[count - 1].encode[symbol] : 0;
 });
+
+/** What follows the code word for a large error. */
+export function writeLarge(out: BitSink, error: number): void {
+  out.put(+(error < 0), 1);
+  out.putSmall(Math.abs(error) - 2);
+}
 
 export const RESIDUALS = { CODES, FIRST_WORDS, ESCAPE, GROUP_LANES, LARGE } as const;
