@@ -12,7 +12,7 @@ import type { Rules } from './rules.js';
 const LINGER_MS = 2000;
 
 function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
-  return a.length === b.length && a.every((item) => b.includes(item));
+  return a === b || (a.length === b.length && a.every((item) => b.includes(item)));
 }
 
 export class Containers {

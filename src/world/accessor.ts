@@ -1,13 +1,22 @@
 /**
  * The objects that `entity.get` returns. Their fields are own, enumerable accessors, so they spread, compare and
  * stringify like plain data. The accessor functions are shared, which keeps each object small and of one shape.
+ *
+ * V8 inlines only so much into a game's loop, and setters last. One that is left out is a call that boxes its number. So
+ * the setters of floats hold the hot part of `NumberColumn.put` themselves, and all else is kept out of line.
  */
 import type { ComponentDef } from '../schema/component.js';
 import { NumberType } from '../schema/values/number.js';
 import { INSPECT } from '../schema/values/plain.js';
+import type { ValueType } from '../schema/values/type.js';
 import { AXES, type VectorKind, VectorType } from '../schema/values/vector.js';
 import type { Column } from './column.js';
+import { MOVED, REPLACED, STEADY } from './flags.js';
 import type { NumberColumn } from './number-column.js';
+import { assign, put } from './out-of-line.js';
+
+/** The bits that open a gate, whichever kind it is. */
+const OPEN = MOVED | STEADY | REPLACED;
 
 interface Shape<Maker> {
   readonly Maker: Maker;
@@ -51,16 +60,26 @@ class VectorAccessor {
     vector.#row = -1;
   }
 
-  static shape(kind: VectorKind): Shape<typeof VectorAccessor> {
-    const descriptors = AXES[kind].map((_, axis) => ({
+  static #part(axis: number, width: number): PropertyDescriptor {
+    return {
       enumerable: true,
       get(this: VectorAccessor): number {
         return this.#column.at(this.#row, axis);
       },
       set(this: VectorAccessor, value: number): void {
-        this.#column.put(this.#row, axis, value);
+        const column = this.#column;
+        const row = this.#row;
+        if (typeof value === 'number' && value >= column.min && value <= column.max && column.gate[row] & OPEN) {
+          column.data[row * width + axis] = value;
+          return;
+        }
+        put.call(column, row, axis, value);
       },
-    }));
+    };
+  }
+
+  static shape(kind: VectorKind): Shape<typeof VectorAccessor> {
+    const descriptors = AXES[kind].map((_, axis, { length }) => VectorAccessor.#part(axis, length));
     return { Maker: disguised(class extends VectorAccessor {}), names: AXES[kind], descriptors };
   }
 }
@@ -68,9 +87,9 @@ class VectorAccessor {
 export class ComponentAccessor {
   readonly #columns: readonly Column[];
   /** Its vectors in order. The first two are not in a list, which would be two more cache misses. */
-  readonly #first: VectorAccessor | undefined;
-  readonly #second: VectorAccessor | undefined;
-  readonly #rest: readonly VectorAccessor[] | undefined;
+  #first: VectorAccessor | undefined;
+  #second: VectorAccessor | undefined;
+  #rest: readonly VectorAccessor[] | undefined;
   #row: number;
 
   constructor(columns: readonly Column[], vectors: readonly VectorAccessor[], row: number) {
@@ -87,6 +106,7 @@ export class ComponentAccessor {
     if (accessor.#first) VectorAccessor.retire(accessor.#first);
     if (accessor.#second) VectorAccessor.retire(accessor.#second);
     accessor.#rest?.forEach(VectorAccessor.retire);
+    accessor.#first = accessor.#second = accessor.#rest = undefined;
   }
 
   /** @param nth How many vectors come before this one. */
@@ -96,11 +116,38 @@ export class ComponentAccessor {
     };
     if (nth === 0) {
       return function (this: ComponentAccessor) {
-        return this.#row < 0 ? gone(this) : this.#first;
+        return this.#first ?? gone(this);
+      };
+    }
+    if (nth === 1) {
+      return function (this: ComponentAccessor) {
+        return this.#second ?? gone(this);
       };
     }
     return function (this: ComponentAccessor) {
-      return this.#row < 0 ? gone(this) : nth === 1 ? this.#second : this.#rest![nth - 2];
+      return this.#rest?.[nth - 2] ?? gone(this);
+    };
+  }
+
+  static #setter(index: number, type: ValueType): (value: unknown) => void {
+    if (type instanceof VectorType) {
+      return function (this: ComponentAccessor, value) {
+        this.#columns[index].set(this.#row, value);
+      };
+    }
+    if (!(type instanceof NumberType) || type.kind !== 'float') {
+      return function (this: ComponentAccessor, value) {
+        assign.call(this.#columns[index], this.#row, value);
+      };
+    }
+    return function (this: ComponentAccessor, value) {
+      const column = this.#columns[index] as NumberColumn;
+      const row = this.#row;
+      if (typeof value === 'number' && value >= column.min && value <= column.max && column.gate[row] & OPEN) {
+        column.data[row] = value;
+        return;
+      }
+      put.call(column, row, 0, value);
     };
   }
 
@@ -116,14 +163,7 @@ export class ComponentAccessor {
           : function (this: ComponentAccessor): unknown {
               return this.#columns[index].get(this.#row);
             },
-      set:
-        type instanceof NumberType && type.kind === 'float'
-          ? function (this: ComponentAccessor, value: number): void {
-              (this.#columns[index] as NumberColumn).put(this.#row, 0, value);
-            }
-          : function (this: ComponentAccessor, value: unknown): void {
-              this.#columns[index].set(this.#row, value);
-            },
+      set: ComponentAccessor.#setter(index, type),
     }));
     return { Maker: disguised(class extends ComponentAccessor {}), names: fields.map(({ name }) => name), descriptors };
   }

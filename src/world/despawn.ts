@@ -7,7 +7,10 @@ import { checkFree, childrenOf, unlist } from './tree.js';
 
 export function despawn(entity: EntityImpl): void {
   checkFree(entity, 'be despawned');
-  destroy([entity]);
+  if (entity.extra || !entity.alive) return destroy([entity]);
+  // Most have no links, and so need no lists.
+  announce(entity, markDying(entity));
+  bury(entity);
 }
 
 /** Runs a component's `onRemove` and clean-ups, if its `onAdd` was signalled. */
@@ -20,14 +23,20 @@ export function announceRemoval(entity: EntityImpl, { store, row }: Site): void 
   }
 }
 
+/** @returns Whether its spawn was signalled. */
+function markDying(entity: EntityImpl): boolean {
+  const { life, table } = entity;
+  entity.life = DYING;
+  table.version++;
+  table.core.losses++;
+  return life === ALIVE;
+}
+
 function collect(entity: EntityImpl, dying: EntityImpl[], announced: boolean[]): void {
   if (!entity.alive) return;
-  const wasAnnounced = entity.life === ALIVE;
-  entity.life = DYING;
-  entity.table.version++;
-  entity.table.core.losses++;
+  const wasAnnounced = markDying(entity);
   entity.extra?.loose?.forEach(({ store }) => store.table.version++);
-  for (const child of childrenOf(entity)) collect(child, dying, announced);
+  if (entity.extra?.children) for (const child of childrenOf(entity)) collect(child, dying, announced);
   dying.push(entity);
   announced.push(wasAnnounced);
 }
@@ -51,7 +60,7 @@ export function releaseLoose({ store, row }: Site): void {
 function bury(entity: EntityImpl): void {
   const { table, row, extra, entry } = entity;
   entity.life = GONE;
-  for (const store of table.stores) store.retire(row);
+  for (let i = 0; i < table.stores.length; i++) table.stores[i].retire(row);
   if (entry.onWire || extra?.placement) table.core.index.delete(entity);
   if (extra) {
     extra.loose?.forEach(releaseLoose);

@@ -9,6 +9,11 @@ export class FixedColumn extends NumberColumn {
     super.put(row, axis, fits ? nearestFP(value) : value);
   }
 
+  /** An open gate would let accessors store what is not rounded. */
+  override seal(): void {
+    super.seal(true);
+  }
+
   override start(row: number, value: unknown): void {
     this.fill(row, this.check(value, this.raw(row)));
   }

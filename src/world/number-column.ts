@@ -14,16 +14,20 @@ interface Numbers {
   readonly values: readonly number[];
 }
 
+/** A read by a name that varies is several times slower than these. */
+function spatialPart(vector: Record<string, unknown>, axis: number): unknown {
+  return axis === 0 ? vector.x : axis === 1 ? vector.y : axis === 2 ? vector.z : vector.w;
+}
+
 export class NumberColumn extends Column {
   data = new Float64Array(0);
   readonly width: number;
   readonly element: NumberType;
   /** Undefined for a single number. */
   readonly axes: readonly string[] | undefined;
-  private readonly min: number;
-  private readonly max: number;
-  /** V8 cannot tell what `call` on a field will reach, so it leaves the slow path out of every inlined assignment. */
-  private readonly putSlowly = this.checkAndPut;
+  readonly min: number;
+  readonly max: number;
+  declare gate: Uint8Array;
 
   constructor(setup: ColumnSetup) {
     super(setup);
@@ -45,11 +49,11 @@ export class NumberColumn extends Column {
     return this.data[row * this.width + axis];
   }
 
-  /** The hot path of every assignment. It is kept small so that the compiler inlines it. */
+  /** An assignment. While the gate is open, accessors store a number that fits without coming here. */
   put(row: number, axis: number, value: number): void {
     if (typeof value === 'number' && value >= this.min && value <= this.max && row >= 0 && this.gate[row] & this.bit) {
       this.data[row * this.width + axis] = value;
-    } else this.putSlowly.call(this, row, axis, value);
+    } else this.checkAndPut(row, axis, value);
   }
 
   /** The slow part of a write, which runs until the value has changed once in the tick. */
@@ -128,11 +132,11 @@ export class NumberColumn extends Column {
 
   start(row: number, value: unknown): void {
     const { data, width, axes } = this;
-    if (!axes) return this.fill(row, this.checked(value, 0));
+    if (!axes) return void (data[row] = this.checked(value, 0));
     if (!isRecord(value)) return this.fill(row, this.check(value));
     let hasPart = false;
     for (let axis = 0; axis < width; axis++) {
-      const part = value[axes[axis]];
+      const part = axes[0] === 'x' ? spatialPart(value, axis) : value[axes[axis]];
       if (part === undefined) continue;
       data[row * width + axis] = this.fits(part) ? (part as number) : this.checked(part, axis);
       hasPart = true;

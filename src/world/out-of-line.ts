@@ -1,7 +1,17 @@
 /**
- * Keeps a slow path out of a hot one. V8 inlines only so much into a game's loop, and would spend it on making an
- * accessor, which it sees a lot of in the first tick. Every assignment would then be a call, and box its number.
+ * Slow paths that must stay out of a game's loop. V8 inlines only so much there, and would spend it on these, of which
+ * it sees a lot in the first ticks. It cannot tell what `call` on an import will reach, so they are called that way.
  */
+import type { Column } from './column.js';
+import type { NumberColumn } from './number-column.js';
+
+export function assign(this: Column, row: number, value: unknown): void {
+  this.set(row, value);
+}
+
+export function put(this: NumberColumn, row: number, axis: number, value: unknown): void {
+  this.put(row, axis, value as number);
+}
 
 const given: unknown[] = [undefined];
 

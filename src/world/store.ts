@@ -59,9 +59,15 @@ export class Store {
   /** Lays a spawn's values over those of the prototype. */
   start(row: number, values: unknown, place: string): void {
     this.checkValues(values, place);
+    const { columns, component } = this;
+    const { fields } = component;
+    let index = 0;
     for (const name in values) {
-      const column = this.columns[fieldOf(this.component, name, place).index];
-      if (values[name] !== undefined) column.start(row, values[name]);
+      // They are usually given in the order of the fields, which spares a look-up.
+      if (index === fields.length || fields[index].name !== name) index = fieldOf(component, name, place).index;
+      const value = values[name];
+      if (value !== undefined) columns[index].start(row, value);
+      index++;
     }
   }
 
