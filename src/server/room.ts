@@ -18,7 +18,7 @@ export interface RoomOptions<Auth, Join, Options = unknown> {
   readonly clientsCreate?: boolean;
   /** How long a room lasts with nobody in it: 0 unless set. */
   readonly emptyMs?: number;
-  /** How long a client whose link broke keeps its place: 30,000 unless set. */
+  /** How long a client whose link broke keeps its place: 0 unless set, which ends its session at once. */
   readonly reconnectMs?: number;
   /**
    * Decides who may join; its result becomes `connection.auth`. Return anything falsy, or throw, to refuse.
@@ -34,7 +34,6 @@ export interface Room<Auth = unknown, Join = unknown, Options = unknown> {
 }
 
 const KEYS = ['capacity', 'options', 'permanent', 'clientsCreate', 'emptyMs', 'reconnectMs', 'authenticate'];
-const DEFAULT_RECONNECT_MS = 30_000;
 /** In a type's signature: the kinds of value that JSON would lose or change. */
 const NOT_JSON = /\b(bytes|keyed|custom|ref|prefabRef|prototypeRef)\b/;
 
@@ -74,7 +73,7 @@ export class RoomDef {
     this.permanent = checkBoolean(options.permanent, `${place}: permanent`) ?? false;
     this.clientsCreate = checkBoolean(options.clientsCreate, `${place}: clientsCreate`) ?? true;
     this.emptyMs = time(options.emptyMs ?? 0, 'emptyMs');
-    this.reconnectMs = time(options.reconnectMs ?? DEFAULT_RECONNECT_MS, 'reconnectMs');
+    this.reconnectMs = time(options.reconnectMs ?? 0, 'reconnectMs');
     const idle = (['options', 'clientsCreate', 'emptyMs'] as const).find((key) => options[key] !== undefined);
     if (this.permanent && idle)
       throw badDefinition(`${place} is permanent, so it is one world and ${idle} has no effect. Remove one of them.`);

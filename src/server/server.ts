@@ -50,7 +50,7 @@ export interface TickInfo {
 
 export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   readonly world: World;
-  /** What `connect` takes as `id`. It is `'local'` without `serve`. */
+  /** What `connect` takes as `id`. It is empty without `serve`. */
   readonly id: string;
   /** What this room was created with. */
   readonly options: CopiedValues<Options>;
@@ -87,7 +87,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     const { offline = false, hosting, ...given } = options;
     checkKeys(given, ['limits', 'options'], 'Server', 'BAD_ARGUMENT');
     this.isOffline = offline;
-    this.door = hosting?.door ?? new Door('local', room.capacity);
+    this.door = hosting?.door ?? new Door('', room.capacity);
     this.id = this.door.id;
     this.options = room.acceptOptions(options.options) as never;
     this.rooms = hosting?.rooms ?? NO_ROOMS;
