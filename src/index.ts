@@ -2,12 +2,15 @@
 export { type GameMap, map } from './assets/map.js';
 export { type EntityDefinition, prefab } from './assets/prefab.js';
 export { type Protocol, protocol } from './assets/protocol.js';
+export type { Simulation } from './assets/simulation.js';
 export { Client, type ClientOptions, type ClientStats, type ClientStatus } from './client/client.js';
 export { type ErrorCode, ReplicationError, type SessionCode } from './errors.js';
 export type { Limits } from './limits.js';
 export type { DroppedCall } from './link/handlers.js';
 export type { ConnectionStats, Transport } from './link/link.js';
 export type { Color, Quat, Vec2, Vec3 } from './math/vectors.js';
+export type { Rollback } from './motion/reports.js';
+export { simulation, type SimulationContext } from './motion/simulation.js';
 export { MapEntityLink, Replicated, Transform2D, Transform2DVertical, Transform3D, View } from './schema/builtins.js';
 export { type Message, message, type Rpc, rpc, type RpcSpec } from './schema/calls.js';
 export { component } from './schema/component.js';
@@ -17,7 +20,7 @@ export type { CopiedValues, Field, InputValues, LiveValues, PartialValues, Typed
 // A game that emits declarations must be able to name the types that its definitions infer.
 export type { Json, ListField, MapField, OptionalField, PrototypeRefField, RefField } from './schema/field-types.js';
 export type { FlagsField, SetField, StructField, UnionField, VectorField } from './schema/field-types.js';
-export type { AnyPrefab, Entity, Item, Node, Peer, Prefab, Stop } from './schema/handles.js';
+export type { AnyPrefab, Display, Entity, Item, Node, Peer, Prefab, Stop } from './schema/handles.js';
 export { BitReader, type BitSerializer, BitWriter } from './schema/streams.js';
 export { type Codec, t } from './schema/t.js';
 export type { Connection } from './server/connection.js';

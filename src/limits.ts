@@ -15,6 +15,12 @@ export interface Limits {
   /** Calls that wait for a reference, and how long each may wait. */
   readonly waitlistCalls: number;
   readonly waitlistMs: number;
+  /** How far a client predicts past the newest frame, and how far `server.rewind` goes back. */
+  readonly rollbackMs: number;
+  /** How long a missing input repeats the last one. */
+  readonly inputRepeatMs: number;
+  /** Others' nodes that one client may simulate. */
+  readonly simulatedNodes: number;
 }
 
 const DEFAULTS: Limits = {
@@ -25,6 +31,9 @@ const DEFAULTS: Limits = {
   silenceMs: 10_000,
   waitlistCalls: 1024,
   waitlistMs: 5000,
+  rollbackMs: 1000,
+  inputRepeatMs: 250,
+  simulatedNodes: 256,
 };
 
 /** Defaults of a field's `max` option. */

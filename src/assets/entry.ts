@@ -4,6 +4,7 @@ import { MAX_DEPTH, MAX_GUARDS, MAX_PREFAB_ENTITIES } from '../limits.js';
 import { compareMaterialization, REPLICATED, TRANSFORMS } from '../schema/builtins.js';
 import type { ComponentDef, FieldDef, PrototypeDef } from '../schema/component.js';
 import { type Condition, conditionText } from '../schema/condition.js';
+import type { MotionOptions } from './motion-options.js';
 import type { PrefabDef } from './prefab.js';
 
 /** An entity as its author wrote it, with `extends` resolved. */
@@ -13,6 +14,7 @@ export interface Shape {
   readonly addressable: boolean | undefined;
   /** Set where the entity is the root of a prefab. */
   readonly prefab: PrefabDef | undefined;
+  readonly motion: MotionOptions | undefined;
 }
 
 /** The prototype data of `Replicated`. */
@@ -68,6 +70,7 @@ export class Entry implements Blueprint {
   readonly path: string;
   readonly depth: number;
   readonly prefab: PrefabDef | undefined;
+  readonly motion: MotionOptions | undefined;
   /** In the order of materialization. */
   readonly prototypes: readonly PrototypeDef[];
   /** In the order of declaration, without `Replicated`. */
@@ -98,6 +101,7 @@ export class Entry implements Blueprint {
     this.path = parent ? `${parent.path}/${name}` : name;
     this.depth = parent ? parent.depth + 1 : 1;
     this.prefab = shape.prefab;
+    this.motion = shape.motion;
     this.options = nodeOptionsOf(shape.prototypes);
     this.checkPlace(all[0]);
     const inherited = parent?.root?.options?.recursive ? parent.root : undefined;

@@ -35,6 +35,9 @@ export class Manifest {
     for (const call of protocol.calls.items) {
       add(`${call.component ? 'RPC' : 'message'} ${call.label}`, call.signature, describe.targets(call.args));
     }
+    protocol.simulations.forEach(({ name, signature }, index) =>
+      add(`simulation ${index + 1}, of ${name},`, signature),
+    );
     for (const { name, entries, onOwnerLeave } of protocol.catalogs.prefab.items) {
       add(`prefab ${name}`, onOwnerLeave ?? 'despawn', entries.map(describe.entity));
     }
@@ -104,6 +107,11 @@ class Describer {
   };
 
   readonly entity = ({ name, entry, children, prototypes }: Blueprint): unknown => {
-    return [name, entry.prefab?.name, entry.addressable, children.length, prototypes.map(this.prototype)];
+    const motion = [
+      ...(this.protocol.simulationsOf.get(entry) ?? []).map((one) => one.name),
+      ...(entry.motion?.ownerWrites ?? []),
+      ...(this.protocol.rewound.has(entry) ? ['rewind'] : []),
+    ];
+    return [name, entry.prefab?.name, entry.addressable, children.length, prototypes.map(this.prototype), ...motion];
   };
 }

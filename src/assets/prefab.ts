@@ -8,6 +8,7 @@ import type { AnyPrefab, Prefab } from '../schema/handles.js';
 import { compareByIdentity } from '../schema/values/plain.js';
 import { Asset } from '../schema/values/refs.js';
 import { Entry, type Shape } from './entry.js';
+import { type MotionDefinition, MOTION_KEYS, motionOptionsOf } from './motion-options.js';
 
 /** A component, or a prototype from `.with` or `.optional`. */
 export type ComponentEntry = AnyComponent | { readonly component: AnyComponent; readonly isOptional: boolean };
@@ -24,7 +25,8 @@ export interface EntityDefinition<
   readonly addressable?: boolean;
 }
 
-export interface PrefabDefinition<List extends readonly ComponentEntry[], Base> extends EntityDefinition<List, Base> {
+export interface PrefabDefinition<List extends readonly ComponentEntry[], Base>
+  extends EntityDefinition<List, Base>, MotionDefinition {
   /** What happens to an instance when its owner leaves: `'despawn'` unless set; `'keep'` gives it to the server. */
   readonly onOwnerLeave?: 'despawn' | 'keep';
 }
@@ -39,6 +41,8 @@ const ENTITY_KEYS = ['components', 'children', 'extends', 'addressable'];
 export class PrefabDef extends Asset {
   readonly assetKind = 'prefab';
   readonly shape: Shape;
+  /** The prefab that it extends. */
+  readonly base: PrefabDef | undefined;
   readonly onOwnerLeave: 'despawn' | 'keep' | undefined;
   /** Depth first; the root is the first. */
   readonly entries: readonly Entry[];
@@ -49,9 +53,11 @@ export class PrefabDef extends Asset {
   ) {
     super();
     const place = `The prefab ${name}`;
-    checkOptions(definition, [...ENTITY_KEYS, 'onOwnerLeave'], place);
-    this.shape = { ...shapeOf(definition, place, 1), prefab: this };
-    const onOwnerLeave = definition.onOwnerLeave ?? (definition.extends as PrefabDef | undefined)?.onOwnerLeave;
+    checkOptions(definition, [...ENTITY_KEYS, ...MOTION_KEYS, 'onOwnerLeave'], place);
+    const shape = shapeOf(definition, place, 1);
+    this.base = shape.prefab;
+    this.shape = { ...shape, prefab: this, motion: motionOptionsOf(definition, shape.motion, shape.prototypes, place) };
+    const onOwnerLeave = definition.onOwnerLeave ?? this.base?.onOwnerLeave;
     this.onOwnerLeave =
       onOwnerLeave === undefined
         ? undefined
@@ -94,6 +100,7 @@ function shapeOf(definition: Options, place: string, depth: number): Shape {
     children: shapes,
     addressable: checkBoolean(definition.addressable, `${place}: addressable`) ?? base?.addressable,
     prefab: parent,
+    motion: base?.motion,
   };
 }
 

@@ -14,6 +14,7 @@ import { MapLayout } from './layout.js';
 import { Manifest } from './manifest.js';
 import { type GameMap, MapDef } from './map.js';
 import { type ComponentEntry, PrefabDef, prototypesOf } from './prefab.js';
+import { assignSimulations, isRewound, ownerWrittenIn, type Simulation, SimulationDef } from './simulation.js';
 
 export interface Space {
   /** The precision of positions: 0.01 unless set. */
@@ -22,6 +23,9 @@ export interface Space {
   readonly angleSteps?: number;
   /** The width of a grid cell. Without it, every client holds the whole world. */
   readonly cell?: number;
+  /** The field options of the same names, for the transforms. */
+  readonly intervalMs?: number;
+  readonly snap?: number;
 }
 
 export interface ProtocolDefinition<Join> {
@@ -34,6 +38,8 @@ export interface ProtocolDefinition<Join> {
   readonly messages?: readonly Message[];
   /** Components that exist once in each world and that every client holds. */
   readonly singletons?: readonly ComponentEntry[];
+  /** They run each tick, in this order. */
+  readonly simulations?: readonly Simulation[];
   /** Fields that a client sends when it connects. */
   readonly join?: Join;
 }
@@ -61,6 +67,15 @@ export class ProtocolDef {
   readonly tickRate: number;
   readonly precision: Precision;
   readonly cell: number | undefined;
+  /** The options that smooth the transforms. */
+  readonly smoothing: Options;
+  readonly simulations: readonly SimulationDef[];
+  readonly simulationsOf: ReadonlyMap<Entry, readonly SimulationDef[]>;
+  readonly ownerWritten: ReadonlySet<ComponentDef>;
+  /** The entries that `server.rewind` moves back. */
+  readonly rewound: ReadonlySet<Entry>;
+  /** Whether clients send something every tick: it has simulations or owner-written fields. */
+  readonly takesInput: boolean;
   readonly join: StructType;
   readonly singletons: readonly PrefabDef[];
   readonly maps: readonly MapLayout[];
@@ -73,12 +88,16 @@ export class ProtocolDef {
   private readonly spatialTypes = new Map<FieldDef, ValueType>();
 
   constructor(definition: Options) {
-    const keys = ['name', 'prefabs', 'tickRate', 'space', 'maps', 'messages', 'singletons', 'join'];
+    const keys = ['name', 'prefabs', 'tickRate', 'space', 'maps', 'messages', 'singletons', 'simulations', 'join'];
     checkOptions(definition, keys, 'A protocol');
     this.name = checkName(definition.name, 'A protocol');
     const place = `The protocol ${this.name}`;
     this.tickRate = checkNumber(definition.tickRate ?? 30, 0.1, 1000, `${place}: tickRate`, 'BAD_DEFINITION');
-    ({ cell: this.cell, ...this.precision } = spaceOf(definition.space ?? {}, `${place}: space`));
+    ({
+      cell: this.cell,
+      smoothing: this.smoothing,
+      ...this.precision
+    } = spaceOf(definition.space ?? {}, `${place}: space`));
     this.join = defining(`${place}: join`, () => new StructType(buildMembers(definition.join ?? {}, 1)));
     const maps = byName(listOf(definition.maps ?? [], MapDef, `${place}: maps`, 'map'), place, 'maps');
     this.maps = maps.map((map, index) => new MapLayout(map, index, this.cell));
@@ -99,6 +118,11 @@ export class ProtocolDef {
       throw badDefinition(`${place} lists the RPC ${stray.label} as a message. RPCs need no listing: remove it.`);
     const rpcs = this.components.items.flatMap((component) => byName(Object.values(component.rpcs), place, 'RPCs'));
     this.calls = new Numbered([...messages, ...rpcs]);
+    this.simulations = [...listOf(definition.simulations ?? [], SimulationDef, `${place}: simulations`, 'simulation')];
+    this.simulationsOf = assignSimulations(this.simulations, this.entries.items, place);
+    this.ownerWritten = ownerWrittenIn(this.entries.items);
+    this.rewound = new Set(this.entries.items.filter((entry) => isRewound(entry, this.simulationsOf)));
+    this.takesInput = this.simulations.length + this.ownerWritten.size > 0;
     this.manifest = Manifest.of(this);
     this.hash = this.manifest.hash.toString(16).padStart(14, '0');
     Object.freeze(this);
@@ -112,9 +136,9 @@ export class ProtocolDef {
   }
 }
 
-function spaceOf(space: unknown, place: string): Precision & { cell: number | undefined } {
-  checkOptions(space, ['step', 'angleSteps', 'cell'], place);
-  const { step, angleSteps, cell } = space as Space;
+function spaceOf(space: unknown, place: string): Precision & { cell: number | undefined; smoothing: Options } {
+  checkOptions(space, ['step', 'angleSteps', 'cell', 'intervalMs', 'snap'], place);
+  const { step, angleSteps, cell, intervalMs, snap } = space as Space;
   const check = (value: number, key: string, min: number, max: number): number =>
     checkNumber(value, min, max, `${place}.${key}`, 'BAD_DEFINITION');
   if (angleSteps !== undefined && !Number.isInteger(angleSteps)) {
@@ -124,6 +148,10 @@ function spaceOf(space: unknown, place: string): Precision & { cell: number | un
     step: check(step ?? DEFAULT_PRECISION.step, 'step', 1e-9, 1e9),
     angleSteps: check(angleSteps ?? DEFAULT_PRECISION.angleSteps, 'angleSteps', 4, 2 ** 24),
     cell: cell === undefined ? undefined : check(cell, 'cell', 1e-6, 1e12),
+    smoothing: {
+      intervalMs: intervalMs === undefined ? undefined : check(intervalMs, 'intervalMs', 0, Infinity),
+      snap: snap === undefined ? undefined : check(snap, 'snap', 0, Infinity),
+    },
   };
 }
 

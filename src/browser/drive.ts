@@ -3,7 +3,7 @@ import type { Client } from '../client/client.js';
 import type { Server } from '../server/server.js';
 import { Ticker } from '../session/ticker.js';
 
-/** Frames are applied as they arrive; this timer is only for pings and time-outs. */
+/** Frames are applied as they arrive; this timer is for pings and time-outs, and for inputs where nothing is drawn. */
 const UPKEEP_MS = 100;
 
 export function now(): number {
@@ -37,7 +37,14 @@ export interface Driver {
 export function driveClient(client: Client, manual: boolean): Driver {
   let paused = false;
   const wake = (): void => void (paused || client.update());
-  const timer = setInterval(wake, UPKEEP_MS);
+  const { takesInput, tickRate } = client.world.core.protocol;
+  const timer = setInterval(wake, takesInput ? Math.min(UPKEEP_MS, 500 / tickRate) : UPKEEP_MS);
+  // Asked for before the game's own, so that it runs first and the game draws current values.
+  const eachFrame = (): void => {
+    if (client.closeReason) return;
+    requestAnimationFrame(eachFrame);
+    wake();
+  };
   const ready = new Promise<Client>((resolve, reject) => {
     client.onClose((reason) => {
       clearInterval(timer);
@@ -49,6 +56,7 @@ export function driveClient(client: Client, manual: boolean): Driver {
       paused = true;
       resolve(client);
       if (manual) return clearInterval(timer);
+      if (typeof requestAnimationFrame === 'function') requestAnimationFrame(eachFrame);
       setTimeout(() => {
         paused = false;
         wake();

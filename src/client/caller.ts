@@ -41,7 +41,7 @@ export class Caller {
     const raw = acceptArguments(this.core, def, args);
     const { to, condition } = def;
     const { isOwner } = entity.node!;
-    if (to === 'server' && !entity.isProxy)
+    if (to === 'server' && entity.key < 0)
       return this.drop(def, `${entity.name} is local, so the server does not have it`);
     if (!isOwner && (to === 'owner' || (to === 'server' && !def.fromAnyone))) {
       return this.drop(

@@ -1,10 +1,12 @@
 /** One player's side of a session. It does no I/O and reads no clock: a host gives it packets and the time. */
 import { type Protocol, protocolOf } from '../assets/protocol.js';
+import type { Simulation } from '../assets/simulation.js';
 import { checkKeys } from '../checks.js';
 import { badArgument, malformed, ReplicationError, show } from '../errors.js';
 import { type Limits, resolveLimits } from '../limits.js';
 import { type DroppedCall, Handlers } from '../link/handlers.js';
 import { type ConnectionStats, Link, type Transport } from '../link/link.js';
+import type { MotionStats, Rollback } from '../motion/reports.js';
 import type { CallResult, Message, Rpc } from '../schema/calls.js';
 import type { CopiedValues, InputValues } from '../schema/field.js';
 import type { Entity, Stop } from '../schema/handles.js';
@@ -17,6 +19,7 @@ import { World } from '../world/world.js';
 import { Caller } from './caller.js';
 import { FrameReader } from './frames.js';
 import { Mirror } from './mirror.js';
+import { Motion } from './motion.js';
 import { Waitlist } from './waitlist.js';
 
 export interface ClientOptions<Join = unknown> {
@@ -38,7 +41,7 @@ export interface ClientHost {
 
 export type ClientStatus = 'connecting' | 'connected' | 'closed';
 
-export interface ClientStats extends ConnectionStats {
+export interface ClientStats extends ConnectionStats, MotionStats {
   /** Calls on the waitlist. */
   readonly waitingCalls: number;
 }
@@ -61,11 +64,14 @@ export class Client {
   readonly #waitlist: Waitlist;
   readonly #mirror: Mirror;
   readonly #frames: FrameReader;
+  readonly #motion: Motion;
   readonly #onStatus: Listeners<[ClientStatus]>;
   readonly #onClose: Listeners<[ReplicationError]>;
   /** Packets that wait for `update`, and last of all the error that ends the session. */
   #inbox: (Uint8Array | ReplicationError)[] = [];
   #inboxBytes = 0;
+  /** When each of them arrived. */
+  readonly #arrivals: number[] = [];
   #status: ClientStatus = 'connecting';
   #closeReason: ReplicationError | undefined = undefined;
   #updating = false;
@@ -85,7 +91,9 @@ export class Client {
     const caller = (this.#caller = new Caller(core, limits, this.#link, this.#handlers));
     this.#waitlist = new Waitlist(core, limits, this.#handlers, (def, reason) => void caller.drop(def, reason));
     this.#mirror = new Mirror(core, limits);
-    this.#frames = new FrameReader(core, this.#mirror);
+    this.world = World.around(core);
+    this.#motion = new Motion(this.world, limits, this.#link, this.#mirror);
+    this.#frames = new FrameReader(core, this.#mirror, this.#motion);
     this.#onStatus = new Listeners('onStatus', core.reporter);
     this.#onClose = new Listeners('onClose', core.reporter);
     core.host = {
@@ -93,7 +101,6 @@ export class Client {
       containerOf: () => null,
       checkOwner() {},
     };
-    this.world = World.around(core);
     if (!host) this.greet();
   }
 
@@ -117,7 +124,32 @@ export class Client {
   }
 
   get stats(): ClientStats {
-    return { ...this.#link.stats, waitingCalls: this.#waitlist.size };
+    return { ...this.#link.stats, ...this.#motion.stats, waitingCalls: this.#waitlist.size };
+  }
+
+  /** The moment on the world's clock at which interpolated nodes are drawn. */
+  get drawnMs(): number {
+    return this.#motion.drawnMs;
+  }
+
+  /** The tick that predicted nodes have reached. */
+  get predictedTick(): number {
+    return this.#motion.predictedTick;
+  }
+
+  /** Feeds a simulation: `sample` gives the input for the nodes that this client owns, once a tick or more often. */
+  input<Input>(simulation: Simulation<Input>, sample: () => NoInfer<InputValues<Input>>): Stop {
+    return this.#motion.input(simulation, sample);
+  }
+
+  /** Runs when the authority's state was not what had been predicted, after the inputs since were replayed. */
+  onRollback(listener: (rollback: Rollback) => unknown): Stop {
+    return this.#motion.onRollback.add(listener);
+  }
+
+  /** Runs at the end of each `update`, when the drawn values are current. */
+  onUpdate(listener: () => unknown): Stop {
+    return this.#motion.onUpdate.add(listener);
   }
 
   onStatus(listener: (status: ClientStatus) => unknown): Stop {
@@ -176,6 +208,7 @@ export class Client {
         throw new ReplicationError('STALLED', `${cause}. Call it every frame.`);
       }
       this.#inboxBytes += bytes.length + PACKET_OVERHEAD;
+      this.#arrivals[this.#inbox.length] = nowMs;
       this.#inbox.push(bytes);
     } catch (error) {
       this.closed(asSessionError(error));
@@ -206,9 +239,11 @@ export class Client {
     this.#updating = true;
     this.#nowMs = nowMs;
     try {
+      this.#motion.begin(nowMs, this.#clock?.());
       if (this.#waitlist.size > 0) this.#waitlist.run(NO_IDS, () => false);
-      for (let i = 0; i < this.#inbox.length && !this.#closeReason; i++) this.#apply(this.#inbox[i]);
+      for (let i = 0; i < this.#inbox.length && !this.#closeReason; i++) this.#apply(this.#inbox[i], this.#arrivals[i]);
       this.#inbox.length = this.#inboxBytes = 0;
+      if (this.#status === 'connected') this.#motion.update();
       if (!this.#closeReason) this.#keepAlive(nowMs);
     } catch (error) {
       this.#end(asSessionError(error));
@@ -217,7 +252,7 @@ export class Client {
     }
   }
 
-  #apply(item: Uint8Array | ReplicationError): void {
+  #apply(item: Uint8Array | ReplicationError, arrivedMs: number): void {
     if (item instanceof ReplicationError) throw item;
     const input = this.#frames.input.load(item);
     const kind = input.get(8);
@@ -226,6 +261,7 @@ export class Client {
     if (kind === MISMATCH && isFirst) throw readMismatch(input, this.#core.protocol.manifest);
     if ((kind & FRAME) === 0) throw malformed('it is of no known kind');
     const { calls, gone } = this.#frames.read(kind);
+    this.#motion.heard(arrivedMs);
     this.#mirror.commit(gone, (isLeaving) => {
       for (const call of calls) {
         if ('args' in call) this.#waitlist.add(call, isFirst);

@@ -11,6 +11,7 @@ import { RecordReader } from '../wire/record.js';
 import { readRecords, readSnapshots } from '../wire/snapshot.js';
 import type { Core } from '../world/core.js';
 import type { Mirror } from './mirror.js';
+import type { Motion } from './motion.js';
 
 /** The part of a frame that is not state. */
 export interface Delivery {
@@ -29,6 +30,7 @@ export class FrameReader {
   constructor(
     private readonly core: Core,
     private readonly mirror: Mirror,
+    private readonly motion: Motion,
   ) {
     this.records = new RecordReader(mirror);
   }
@@ -37,6 +39,7 @@ export class FrameReader {
   read(header: number): Delivery {
     const { input, list, core, mirror } = this;
     if ((core.identity === 0) !== ((header & OPENING) !== 0)) throw malformed('the first frame is missing or repeated');
+    this.motion.beforeFrame();
     core.decoding = true;
     core.tick = header & OPENING ? input.getWide() : core.tick + 1;
     if (header & OPENING) core.identity = input.getWide();
@@ -47,7 +50,12 @@ export class FrameReader {
       readMotion(input, list.moving[i], mirror.layouts.byTable, mirror.journal);
     for (let i = list.moving.length - 1; i >= 0; i--) if (list.moving[i].movers === 0) list.still(list.moving[i]);
     if (header & SNAPSHOTS) readSnapshots(input, mirror, this.records, list);
-    while (header & GUARDS && input.flag()) readGuarded(input, mirror);
+    while (header & GUARDS && input.flag()) {
+      // No entity has the id 0, which stands for the controls.
+      const key = input.getWide();
+      if (key === 0) this.motion.readControls(input);
+      else readGuarded(input, key, mirror);
+    }
     const delivery = header & CALLS ? this.readCalls() : NOTHING;
     input.finish();
     return delivery;
@@ -61,6 +69,7 @@ export class FrameReader {
       if (!layout || base < (last ? last.base + last.layout.placements.length : 1)) throw malformed('it loads no map');
       this.mirror.load({ layout, base });
     }
+    this.motion.readBindings(input);
   }
 
   private readDrops(): void {

@@ -13,7 +13,7 @@ export interface Note {
   readonly entity: EntityImpl;
   readonly column: Column;
   /** Whether anyone listens, and so whether `previous` was kept. */
-  readonly heard: boolean;
+  heard: boolean;
   readonly previous: unknown;
 }
 
@@ -64,6 +64,12 @@ export class ChangeJournal implements Journal {
       field && (this.core.signals.change.get(field)?.all.length || extra?.listeners?.get(field)?.all.length);
     const heard = Boolean(listened) && !isShadow(column) && column.store.present[row] === ANNOUNCED;
     this.notes.push({ entity, column, heard, previous: heard ? column.copy(row) : undefined });
+  }
+
+  /** Takes back what was noted of a field. */
+  silence(entity: EntityImpl, column: Column): void {
+    column.marks[entity.row] = 0;
+    for (const note of this.notes) if (note.entity === entity && note.column === column) note.heard = false;
   }
 
   /** Ends the journal of one frame. @returns Its notes. */

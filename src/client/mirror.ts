@@ -15,12 +15,14 @@ import type { EntityImpl } from '../world/entity.js';
 import { ABSENT, BUILDING } from '../world/flags.js';
 import { announceComponent, announceMaterialized, announceSpawn, startsOn } from '../world/materialize.js';
 import type { Store } from '../world/store.js';
-import { eachMember } from '../world/tree.js';
+import { eachMember, renumber } from '../world/tree.js';
 import { ChangeJournal, isShadow, type Note, parentsFirst } from './journal.js';
 import { Links } from './links.js';
 import { makeProxy, materializeProxy, runLoad } from './proxies.js';
 import { References } from './references.js';
 import { Shadows } from './shadows.js';
+
+const NONE: readonly EntityImpl[] = [];
 
 function isToggle({ column }: Note): boolean {
   return column.field === undefined;
@@ -40,6 +42,9 @@ export class Mirror implements Receiver {
   private fresh: EntityImpl[] = [];
   private lost: EntityImpl[] = [];
   private saved: [EntityImpl, Store, Blob][] = [];
+  private readonly adopted: EntityImpl[] = [];
+  /** Runs when a frame's state is in the columns, before any signal. */
+  onState: () => void = () => {};
 
   constructor(
     private readonly core: Core,
@@ -92,12 +97,29 @@ export class Mirror implements Receiver {
     return root;
   }
 
+  /** Gives a predicted spawn the ids that the server's has, so that this frame's records find it. */
+  adopt(made: readonly EntityImpl[], key: number): void {
+    const shift = key - made[0].key;
+    for (const entity of made) {
+      if (!entity.alive) continue;
+      if (key <= 0 || this.core.index.get(entity.key + shift))
+        throw malformed('it binds a spawn to an id that is taken');
+      renumber(entity, entity.key + shift);
+      if (!entity.entry.onWire) continue;
+      const layout = this.layouts.of(entity.table);
+      for (const column of [...layout.shadows, ...layout.guarded.flat()])
+        column.fill(entity.row, layout.baseOf(entity, column));
+      this.adopted.push(entity);
+      if (layout.isRoot) this.lost.push(entity);
+    }
+  }
+
   setLinks(root: EntityImpl, parentKey: number, ownerId: number): void {
     this.links.set(root, parentKey, ownerId);
   }
 
   setSaved(entity: EntityImpl, store: Store, blob: Blob): void {
-    if (entity.life === BUILDING) this.saved.push([entity, store, blob]);
+    if (entity.life === BUILDING || this.adopted.includes(entity)) this.saved.push([entity, store, blob]);
   }
 
   lose(entity: EntityImpl, feed: Feed | undefined): void {
@@ -155,11 +177,16 @@ export class Mirror implements Receiver {
     if (journal.notes.length > 0) this.references.noteReferrers(entitiesOf(journal.notes.filter(isToggle)), journal);
     this.links.apply(fresh, leaving, this.isLeaving);
     for (const entity of fresh) this.touchShadows(entity);
+    const adopted = this.adopted.length > 0 ? this.adopted.splice(0) : NONE;
+    for (const entity of adopted) this.touchShadows(entity);
     this.shadows.apply(gone);
     this.core.decoding = false;
+    for (const entity of adopted)
+      for (const column of this.references.columnsOf(entity.table)) this.references.update(entity, column);
+    this.onState();
     const notes = journal.close();
     const toggled = notes.length > 0 ? notes.filter(isToggle) : notes;
-    if (fresh.length + notes.length > 0)
+    if (fresh.length + notes.length + adopted.length > 0)
       this.arrive(
         parentsFirst(fresh, (entity) => entity),
         notes,

@@ -76,6 +76,12 @@ export class Link {
     this.transport.send(bytes);
   }
 
+  /** Sends a packet that may be lost or overtaken. @returns True if it went by the stream, and so will arrive. */
+  sendLoose(bytes: Uint8Array): boolean {
+    this.send(bytes);
+    return true;
+  }
+
   /** Counts a packet. @returns True if it was a ping or a pong, which need nothing more. */
   receive(bytes: Uint8Array, nowMs: number): boolean {
     this.bytesReceived += bytes.length;

@@ -79,7 +79,11 @@ export function numberType(kind: NumberSpec['kind'], options: Options): ValueTyp
 
 export function angleType(options: Options): ValueType {
   const steps = count(options, 'steps', 2, MAX_ANGLE_STEPS);
-  return new NumberType({ kind: 'float', step: steps ? new Step((2 * Math.PI) / steps, steps) : undefined });
+  return new NumberType({
+    kind: 'float',
+    isAngle: true,
+    step: steps ? new Step((2 * Math.PI) / steps, steps) : undefined,
+  });
 }
 
 export function vectorType(kind: VectorKind, options: Options): ValueType {

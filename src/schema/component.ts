@@ -106,7 +106,7 @@ export class FieldDef implements Member {
     this.group = typeof group === 'number' ? group : 0;
     this.excluded = checkBoolean(options.excludeFromPrototype, `${label}: excludeFromPrototype`) ?? false;
     this.replicated = replicated && !(type instanceof LocalType);
-    for (const key of ['persist', 'interpolate']) checkBoolean(options[key], `${label}: ${key}`);
+    for (const key of ['persist', 'ownerWrites', 'interpolate']) checkBoolean(options[key], `${label}: ${key}`);
     for (const key of ['intervalMs', 'snap']) {
       checkNumber(options[key] ?? 0, 0, Infinity, `${label}: ${key}`, 'BAD_DEFINITION');
     }
@@ -119,7 +119,16 @@ export class FieldDef implements Member {
 
   get signature(): string {
     const { index, type, replicated, condition, group, label } = this;
-    return [index, type.signature, replicated, conditionText(condition), group, ...targetNames(type, label)].join();
+    const writer = this.spec.options.ownerWrites ? ['ownerWrites'] : [];
+    return [
+      index,
+      type.signature,
+      replicated,
+      conditionText(condition),
+      group,
+      ...writer,
+      ...targetNames(type, label),
+    ].join();
   }
 }
 

@@ -48,8 +48,13 @@ export interface FieldOptions<T> {
   /** A prefab or map may not set this field. */
   readonly excludeFromPrototype?: boolean;
   readonly persist?: boolean;
+  /** The node's owner may assign it. */
+  readonly ownerWrites?: boolean;
+  /** Whether `drawn` smooths it. Unless set, it smooths numbers and vectors, but for `int` and `deadline`. */
   readonly interpolate?: boolean;
+  /** How long a correction glides: 200 unless set. */
   readonly intervalMs?: number;
+  /** A correction farther than this snaps: 5 unless set. If set, so does an interpolated step. */
   readonly snap?: number;
 }
 
@@ -64,7 +69,16 @@ export const DEFAULT_PRECISION: Precision = { step: 0.01, angleSteps: 4096 };
 export type Options = Readonly<Record<string, unknown>>;
 
 /** Options that only a component's own fields take. */
-const FIELD_KEYS = ['condition', 'group', 'excludeFromPrototype', 'persist', 'interpolate', 'intervalMs', 'snap'];
+const FIELD_KEYS = [
+  'condition',
+  'group',
+  'excludeFromPrototype',
+  'persist',
+  'ownerWrites',
+  'interpolate',
+  'intervalMs',
+  'snap',
+];
 
 /** A recipe for a type. Nothing is checked until it is built, when the component's name is known. */
 export class FieldSpec implements Field {

@@ -41,6 +41,9 @@ type WorldTransformOf<E> =
       ? WorldTransform2D
       : WorldTransform2D | WorldTransform3D | undefined;
 
+/** How a client shows a node: a little in the past, or ahead of the server from its own or its owner's inputs. */
+export type Display = 'interpolated' | 'predicted' | 'simulated';
+
 export type FieldName<C extends AnyComponent> = keyof C['~fields'] & string;
 
 /** A handle to an entity that is known to have the components `C`. */
@@ -67,6 +70,12 @@ export interface Entity<in C = never> {
   /** A frozen copy, which stays the same object until the component changes. */
   read<K extends AnyComponent>(this: Entity<NoInfer<K>>, component: K): Snapshot<K>;
   read<K extends AnyComponent>(component: K): Snapshot<K> | undefined;
+  /** The values to draw, interpolated or predicted as of the last `client.update`. The object is kept and stays current. */
+  drawn<K extends AnyComponent>(this: Entity<NoInfer<K>>, component: K): Snapshot<K>;
+  drawn<K extends AnyComponent>(component: K): Snapshot<K> | undefined;
+  /** Like `read`, but with the authority's newest values where this client predicts or writes ahead of them. */
+  confirmed<K extends AnyComponent>(this: Entity<NoInfer<K>>, component: K): Snapshot<K>;
+  confirmed<K extends AnyComponent>(component: K): Snapshot<K> | undefined;
   /** Assigns every field from a snapshot, or none if one of them is refused. */
   restore<K extends AnyComponent>(component: K, snapshot: Snapshot<K>): void;
   /** One that is known can still have been removed, and then the handle must not narrow to `never`. */
@@ -86,6 +95,8 @@ export interface Entity<in C = never> {
   child(path: string): Entity | undefined;
   /** With `keepWorld`, the transform changes so that the entity stays where it is. */
   setParent(parent: Entity | null, options?: { readonly keepWorld?: boolean }): void;
+  /** Moves it, if told where, and has clients draw what changes in this tick as a jump. */
+  teleport(to?: { readonly position?: Readonly<Vec2 | Vec3>; readonly rotation?: number | Readonly<Quat> }): void;
   /** Despawns it with everything below it. */
   despawn(): void;
 }
@@ -115,6 +126,8 @@ export interface Node {
   container: string | null;
   /** If any are named, only views that have joined one of them hold its hierarchy. */
   audiences: readonly string[];
+  /** How this client shows it; assign to change that. On the server it is what the prefab says for others. */
+  display: Display;
   /** Hands over this node and those below it, except those that another connection owns. */
   give(owner: Peer | null): void;
   /** Takes this node and those below it out of replication. The entities stay on the authority. */

@@ -11,7 +11,7 @@ import { ListType } from './values/list.js';
 import { NumberType } from './values/number.js';
 import { isPlain } from './values/plain.js';
 import { AssetType } from './values/refs.js';
-import { BoolType, BytesType, EnumType, LocalType, StringType } from './values/scalars.js';
+import { BoolType, ButtonType, BytesType, EnumType, LocalType, StringType } from './values/scalars.js';
 import { StructType } from './values/struct.js';
 import type { ValueType } from './values/type.js';
 import { OptionalType, UnionType } from './values/union.js';
@@ -67,6 +67,8 @@ interface Maker<F, T, Extra = unknown> {
 
 export interface FieldTypes {
   readonly bool: Maker<TypedField<boolean>, boolean>;
+  /** In a simulation's input, each tick in which it is true is one press, which is never lost or repeated. */
+  button(options?: Omit<FieldOptions<boolean>, 'default'>): Defaulted<TypedField<boolean>>;
   readonly int: Maker<NumberField, number, Range>;
   readonly float: Maker<NumberField, number, Range & Stepped>;
   /** Radians. */
@@ -143,11 +145,12 @@ const VECTOR = [...STEPPED, 'fixed'];
 
 export const t: FieldTypes = {
   bool: (options) => field(options, [], () => new BoolType()),
+  button: (options) => field(options, [], () => new ButtonType()),
   int: (options) => field(options, RANGE, (o) => build.numberType('int', o)),
   float: (options) => field(options, STEPPED, (o) => build.numberType('float', o)),
   angle: (options) => field(options, ['steps'], build.angleType),
   fixed: (options) => field(options, RANGE, (o) => build.numberType('fixed', o)),
-  deadline: (options) => field(options, [], () => new NumberType({ kind: 'float' })),
+  deadline: (options) => field(options, [], () => new NumberType({ kind: 'float', discrete: true })),
   string: (options) => field(options, ['max'], (o) => new StringType(build.maxBytes(o))),
   bytes: (options) => field(options, ['max'], (o) => new BytesType(build.maxBytes(o))),
   enum: (members: unknown, options?: unknown) => field(options, [], () => new EnumType(members)),

@@ -1,13 +1,16 @@
 /** The server's side of one client. */
 import type { BitSink } from '../bits/sink.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
+import type { Limits } from '../limits.js';
 import type { ConnectionStats, Link } from '../link/link.js';
+import type { InputStats } from '../motion/reports.js';
 import type { CopiedValues } from '../schema/field.js';
 import type { Peer } from '../schema/handles.js';
 import { INSPECT } from '../schema/values/plain.js';
 import { Bag } from '../world/bag.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
+import { Controls } from './controls.js';
 import type { Rules } from './rules.js';
 import { type View, ViewImpl } from './view.js';
 
@@ -19,7 +22,7 @@ export interface Connection<Auth = unknown, Join = unknown> extends Peer {
   /** The fields of `protocol({ join })`, as the client sent them. */
   readonly join: CopiedValues<Join>;
   readonly view: View;
-  readonly stats: ConnectionStats;
+  readonly stats: ConnectionStats & InputStats;
   /** Ends the session with DISCONNECTION and this reason, at once: what this tick would have sent is not sent. */
   kick(reason?: string): void;
 }
@@ -43,6 +46,7 @@ export class ConnectionImpl {
   auth: unknown = undefined;
   join: unknown = undefined;
   readonly view: ViewImpl;
+  readonly controls: Controls;
   /** Whether its player is in the server's own process. */
   isLocal = false;
   /** Frames and loaded maps that it was sent. */
@@ -66,14 +70,16 @@ export class ConnectionImpl {
   constructor(
     readonly core: Core,
     rules: Rules,
+    limits: Limits,
     readonly link: Link,
     private readonly onEnd: (connection: ConnectionImpl, error: ReplicationError) => void,
   ) {
     this.view = new ViewImpl(core, rules, this);
+    this.controls = new Controls(core, limits, this);
   }
 
-  get stats(): ConnectionStats {
-    return this.link.stats;
+  get stats(): ConnectionStats & InputStats {
+    return { ...this.link.stats, ...this.controls.stats };
   }
 
   kick(reason?: string): void {

@@ -1,7 +1,8 @@
 /**
  * Puts each client's frame together: shared blocks and snapshots, copied bit for bit, and its private part.
  *
- *   frame = header [opening] [loads] [drops] [events] motion [snapshots] [guarded fields] [visitors gone calls]
+ *   frame = header [opening] [loads bindings] [drops] [events] motion [snapshots] [guarded fields, controls]
+ *           [visitors gone calls]
  */
 import { bitsFor } from '../bits/codes.js';
 import { BitSink } from '../bits/sink.js';
@@ -73,7 +74,7 @@ export class Frames {
   }
 
   private headerFor(connection: ConnectionImpl): number {
-    const { view, calls, visitors, gone } = connection;
+    const { view, calls, visitors, gone, controls } = connection;
     const { eventful, list } = view;
     let kept = 0;
     for (let i = 0; i < eventful.size; i++) {
@@ -84,14 +85,16 @@ export class Frames {
     }
     eventful.size = kept;
     this.guarded.reset();
+    this.guards.write(this.guarded, view);
+    controls.write(this.guarded, this.layouts, this.guards);
     return (
       FRAME |
       (connection.frames === 0 ? OPENING : 0) |
-      (connection.loads < this.layouts.core.loads.length ? LOADS : 0) |
+      (connection.loads < this.layouts.core.loads.length || controls.hasBindings(this.layouts) ? LOADS : 0) |
       (view.dropped.size > 0 ? DROPS : 0) |
       (kept > 0 ? EVENTS : 0) |
       (view.added.size > 0 ? SNAPSHOTS : 0) |
-      (this.guards.write(this.guarded, view) ? GUARDS : 0) |
+      (this.guarded.bitLength > 0 ? GUARDS : 0) |
       (calls.size + visitors.size + gone.length > 0 ? CALLS : 0)
     );
   }
@@ -132,6 +135,7 @@ export class Frames {
       this.out.putWide(base);
     }
     connection.loads = loads.length;
+    connection.controls.writeBindings(this.out);
   }
 
   private writeEvents({ eventful, list, places }: ViewImpl): void {

@@ -114,7 +114,7 @@ export class Guards {
     const radius = view.groupRadii[group];
     if (radius < 0) return false;
     if (radius < Infinity) {
-      const had = ((this.seers.get(entity)?.get(view) ?? 0) & (1 << guard)) !== 0;
+      const had = (this.seenBy(view, entity) & (1 << guard)) !== 0;
       if (!this.isWithin(view, entity, had ? GROUP_MARGIN * radius : radius)) return false;
     }
     const owner = nodeRootOf(entity)?.extra?.owner;
@@ -149,20 +149,23 @@ export class Guards {
     else if (views?.delete(view) && views.size === 0) this.seers.delete(entity);
   }
 
-  /** Writes what is new to one view. @returns Whether there was anything. */
-  write(out: BitSink, view: ViewImpl): boolean {
+  /** The guards of an entity whose fields a view gets, a bit for each. */
+  seenBy(view: ViewImpl, entity: EntityImpl): number {
+    return this.seers.get(entity)?.get(view) ?? 0;
+  }
+
+  /** Writes what is new to one view. */
+  write(out: BitSink, view: ViewImpl): void {
     if (view.guardsStale || view.hasDistanceGroups) for (const feed of view.places.keys()) this.switched(view, feed);
     view.guardsStale = false;
-    if (view.guarded.size === 0) return false;
-    const start = out.bitLength;
+    if (view.guarded.size === 0) return;
     // By id: the order in which they were found depends on values that this view may not see.
     for (const entity of [...view.guarded].sort((a, b) => a.key - b.key)) this.writeEntity(out, view, entity);
     view.guarded.clear();
-    return out.bitLength > start;
   }
 
   private writeEntity(out: BitSink, view: ViewImpl, entity: EntityImpl): void {
-    const had = this.seers.get(entity)?.get(view) ?? 0;
+    const had = this.seenBy(view, entity);
     const held = view.holds(this.layouts.feedOf(entity));
     let has = 0;
     entity.entry.guards.forEach((guard, i) => (has |= Number(held && this.passes(view, entity, guard, i)) << i));

@@ -4,7 +4,7 @@ import { ReplicationError } from '../errors.js';
 import { droppedError, Handlers, quietly, timeoutError } from '../link/handlers.js';
 import type { CallDef } from '../schema/calls.js';
 import { placed, type Raw, Rejection } from '../schema/values/type.js';
-import { acceptArguments, type Call, messageTo } from '../wire/calls.js';
+import { acceptArguments, type Call, lagOf, messageTo } from '../wire/calls.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
 import { nodeRootOf } from '../world/tree.js';
@@ -93,7 +93,8 @@ export class Router {
   }
 
   /** A call from a client. */
-  receive(from: ConnectionImpl, { def, key, request, args }: Call): void {
+  receive(from: ConnectionImpl, { def, key, request, args, drawn }: Call): void {
+    if (drawn !== undefined) from.controls.lagTicks = lagOf(drawn, this.core.tick);
     const reply: Reply = (value, error) => {
       if (def.returns && from.state !== 'left') this.replicator.outbox.result(from, { def, request, value, error });
     };

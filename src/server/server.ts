@@ -6,10 +6,10 @@ import { type Limits, resolveLimits } from '../limits.js';
 import type { DroppedCall } from '../link/handlers.js';
 import type { Transport } from '../link/link.js';
 import type { HandlerResult, Message, Rpc } from '../schema/calls.js';
-import type { AnyComponent } from '../schema/component.js';
+import type { AnyComponent, Snapshot } from '../schema/component.js';
 import type { NamedCondition } from '../schema/condition.js';
 import type { Json } from '../schema/field-types.js';
-import type { CopiedValues, InputValues } from '../schema/field.js';
+import type { CopiedValues, InputValues, PartialValues } from '../schema/field.js';
 import type { Entity, Peer, Prefab, Stop } from '../schema/handles.js';
 import { Core } from '../world/core.js';
 import { EntityImpl } from '../world/entity.js';
@@ -24,6 +24,7 @@ import { acceptJson, type Hosting, NO_ROOMS, type Rooms } from './rooms.js';
 import { Router } from './router.js';
 import { nodeIn, type PredicateOptions } from './rules.js';
 import { Sessions } from './sessions.js';
+import { Simulator } from './simulator.js';
 import { Timers } from './timers.js';
 
 export interface ServerOptions {
@@ -74,6 +75,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   readonly #replicator: Replicator;
   readonly #router: Router;
   readonly #sessions: Sessions;
+  readonly #simulator: Simulator;
   readonly #timers: Timers;
   readonly #onTick: Listeners<[TickInfo]>;
   readonly #onDispose: Listeners<[]>;
@@ -111,6 +113,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
       },
     };
     this.world = World.around(core);
+    this.#simulator = new Simulator(this.world, limits, replicator.layouts);
     hosting?.adopt(this as never);
     const result = room.setup(this as never);
     this.ready = isThenable(result) ? result : undefined;
@@ -176,7 +179,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     return this.#sessions.onLeave.add(this.#awaited('onLeave', listener) as never);
   }
 
-  /** Runs each tick, after calls and timers and before the state is sent. */
+  /** Runs each tick, after calls, timers and simulations, and before the state is sent. */
   onTick(listener: (info: TickInfo) => unknown): Stop {
     return this.#onTick.add(listener);
   }
@@ -245,6 +248,24 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     to?: Peer | Iterable<Peer>,
   ): void {
     this.#router.send(message, args ?? {}, to);
+  }
+
+  /** Judges what an owner has assigned, before it is stored. Return false to refuse it, or values to store instead. */
+  onWrite<C extends AnyComponent>(
+    component: C,
+    hook: (
+      entity: Entity<C>,
+      values: Partial<Snapshot<C>>,
+      from: Connection<Auth, Join>,
+    ) => boolean | PartialValues<C['~fields']> | void,
+  ): Stop {
+    return this.#simulator.writes.listen(component, hook);
+  }
+
+  /** Runs `look` with things where a client was drawing them when it made the call or the input that is running. */
+  rewind<T>(connection: Peer, look: () => T): T {
+    checkFunction(look, 'server.rewind');
+    return this.#simulator.rewind(connectionIn(this.#core, connection, 'server.rewind'), look);
   }
 
   /** Gives a named condition its predicate. One that throws hides. */
@@ -339,12 +360,21 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
         sessions.advance(nowMs);
         this.#timers.run();
       }
+      if (!this.stopped) this.#simulator.step(sessions.open, nowMs);
       if (!this.stopped) this.#onTick.emit({ tick: core.tick, dt: 1 / core.protocol.tickRate });
-      if (!this.stopped) this.#replicator.flush(sessions.open, sessions.joined);
+      if (!this.stopped) this.#send();
       sessions.sendFrames(nowMs);
     } finally {
       this.#stepping = false;
     }
     this.afterStep.emit(nowMs);
+  }
+
+  #send(): void {
+    this.#core.signals.send.emit();
+    const { open, joined } = this.#sessions;
+    this.#simulator.announceJumps(open);
+    this.#replicator.flush(open, joined);
+    this.#simulator.record();
   }
 }

@@ -10,6 +10,7 @@ import {
   CALL,
   closePacket,
   HELLO,
+  INPUT,
   isSessionError,
   mismatchPacket,
   readHello,
@@ -67,8 +68,12 @@ export class Sessions {
   }
 
   accept(transport: Transport): ConnectionImpl {
-    const connection = new ConnectionImpl(this.core, this.replicator.rules, new Link(transport), (one, error) =>
-      this.end(one, error),
+    const connection = new ConnectionImpl(
+      this.core,
+      this.replicator.rules,
+      this.limits,
+      new Link(transport),
+      (one, error) => this.end(one, error),
     );
     connection.callCredit = BURST_SECONDS * this.limits.callsPerSecond;
     this.live.add(connection);
@@ -88,6 +93,8 @@ export class Sessions {
       }
       if (connection.link.receive(bytes, nowMs)) return;
       const kind = this.input.load(bytes).get(8);
+      if (kind === INPUT && connection.state === 'open')
+        return connection.controls.receive(this.input, bytes.length, nowMs);
       if (kind !== (connection.state === 'greeting' ? HELLO : CALL)) throw malformed('it is of no kind that fits here');
       if (kind === HELLO) this.greet(connection);
       else this.queueCall(connection, bytes.length);

@@ -50,6 +50,8 @@ const SETTLE_ROUNDS = 8;
 const MOST_ROUNDS = 128;
 /** And a link that lets next to nothing through is given this long. */
 const SETTLE_MS = 120_000;
+/** Two sixtieths of a second must still make a thirtieth. */
+const ROUNDING_MS = 1e-6;
 
 export class TestNet<Auth = unknown, Join = unknown> {
   readonly server: Server<Auth, Join>;
@@ -153,21 +155,48 @@ export class TestNet<Auth = unknown, Join = unknown> {
   step(ticks = 1): void {
     if (!Number.isInteger(ticks) || ticks < 0)
       throw badArgument(`net.step needs a whole number of ticks, but got ${show(ticks)}.`);
+    this.#alone(() => {
+      for (let i = 0; i < ticks; i++) {
+        this.#tick();
+        this.#updateClients();
+      }
+    });
+  }
+
+  /** Lets time pass as between two drawn frames: it runs the ticks that fall due, and then updates each client once. */
+  advance(ms: number): void {
+    const endMs = this.#nowMs + checkNumber(ms, 0, Number.MAX_SAFE_INTEGER, 'net.advance: the time in milliseconds');
+    this.#alone(() => {
+      while (this.#nextTickMs <= endMs + ROUNDING_MS) this.#tick();
+      this.#deliver(Math.max(endMs, this.#nowMs));
+      this.#updateClients();
+    });
+  }
+
+  #alone(run: () => void): void {
     if (this.#stepping) throw badArgument('The net cannot be stepped from inside a step. Do it outside callbacks.');
     this.#stepping = true;
     try {
-      for (let i = 0; i < ticks; i++) this.#tick();
+      run();
     } finally {
       this.#stepping = false;
     }
   }
 
+  get #nextTickMs(): number {
+    return ((this.#steps + 1) * 1000) / this.server.world.core.protocol.tickRate;
+  }
+
+  #updateClients(): void {
+    for (const client of this.#seats.keys()) client.update(this.#nowMs);
+  }
+
   #tick(): void {
-    const nowMs = (++this.#steps * 1000) / this.server.world.core.protocol.tickRate;
+    const nowMs = this.#nextTickMs;
+    this.#steps++;
     this.#deliver(nowMs);
     this.server.step(nowMs);
     this.#deliver(nowMs);
-    for (const client of this.#seats.keys()) client.update(nowMs);
   }
 
   /** Delivers what is due. A pong goes out at the moment when its ping arrived. */

@@ -1,7 +1,7 @@
 /**
  * RPCs, messages and their results.
  *
- *   call   = 0 number [entity id] [request] arguments
+ *   call   = 0 number [entity id] [request] [drawn moment] arguments
  *   result = 1 number request (1 value | 0 failed? reason)
  */
 import { bitsFor } from '../bits/codes.js';
@@ -20,6 +20,17 @@ export interface Call {
   readonly request: number;
   /** A rejection, if the arguments arrived out of range. */
   readonly args: Raw;
+  /** From a client, where anything is rewound: the low bits of the moment that it was drawing. */
+  readonly drawn?: number;
+}
+
+/** That moment is in 32nds of a tick. */
+const [DRAWN_BITS, DRAWN_PARTS] = [16, 32];
+
+/** How many ticks ago a call's sender was drawing. */
+export function lagOf(drawn: number, tick: number): number {
+  const parts = (((tick % 2 ** DRAWN_BITS) * DRAWN_PARTS - drawn) << (32 - DRAWN_BITS)) >> (32 - DRAWN_BITS);
+  return Math.max(0, parts / DRAWN_PARTS);
 }
 
 export interface Result {
@@ -62,6 +73,8 @@ export function writeCall(out: BitSink, core: Core, { def, key, request, args }:
   writeNumber(out, core, def, false);
   if (def.component) out.putWide(key);
   if (def.returns) out.putSmall(request);
+  if (core.isClient && core.protocol.rewound.size > 0)
+    out.put(Math.round(Math.max(0, core.motion.drawnTick!) * DRAWN_PARTS) % 2 ** DRAWN_BITS, DRAWN_BITS);
   def.args.write(out, args, core);
 }
 
@@ -86,8 +99,9 @@ export function readCallOrResult(input: BitSource, core: Core): Call | Result {
   }
   const key = def.component ? input.getWide() : 0;
   const request = def.returns ? input.getSmall() : 0;
+  const drawn = !core.isClient && core.protocol.rewound.size > 0 ? input.get(DRAWN_BITS) : undefined;
   try {
-    return { def, key, request, args: def.args.read(input, core) };
+    return { def, key, request, drawn, args: def.args.read(input, core) };
   } catch (error) {
     // A client sends each call in a packet of its own, so nothing behind a refused one is lost.
     if (error instanceof Rejection && !core.isClient) return { def, key, request, args: error };

@@ -52,8 +52,8 @@ export function writeGuarded(
   }
 }
 
-export function readGuarded(input: BitSource, { layouts, journal }: Receiver): void {
-  const entity = layouts.core.index.get(input.getWide());
+export function readGuarded(input: BitSource, key: number, { layouts, journal }: Receiver): void {
+  const entity = layouts.core.index.get(key);
   if (!entity?.entry.onWire) throw malformed('it has fields for an entity that is not there');
   const { table, row } = entity;
   const layout = layouts.of(table);

@@ -15,6 +15,7 @@ export const PONG = 6;
 export const CLOSE = 8;
 export const CALL = 10;
 export const MISMATCH = 12;
+export const INPUT = 14;
 
 /** The bits of a frame's first byte: that it is one, and which of its parts it has. Motion is always there. */
 export const FRAME = 1;
@@ -28,7 +29,9 @@ export const CALLS = 128;
 
 /** Whether a packet says nothing but that time passes. */
 export function isIdle(packet: Uint8Array): boolean {
-  return packet[0] === PING || packet[0] === PONG || (packet[0] === FRAME && packet.length === 1);
+  return (
+    packet[0] === PING || packet[0] === PONG || packet[0] === INPUT || (packet[0] === FRAME && packet.length === 1)
+  );
 }
 
 export function packet(kind: number, write: (out: BitSink) => void): Uint8Array {

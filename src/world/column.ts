@@ -100,7 +100,9 @@ export abstract class Column {
   checkWritable(row: number): void {
     if (row < 0 || this.table.flags[row] & DEAD) throw this.gone();
     if (this.flag === LOCAL) return;
-    if (this.table.flags[row] & PROXY) throw notAuthority(`${this.label} cannot be written`);
+    if (this.table.flags[row] & PROXY && !this.table.core.motion.mayWrite?.(this, row)) {
+      throw notAuthority(`${this.label} cannot be written`, this.table.core);
+    }
     if (this.table.core.locked) throw readOnlyNow(`${this.label} cannot be written`);
   }
 
@@ -109,6 +111,8 @@ export abstract class Column {
   }
 
   mark(row: number, mark: number): void {
+    // A proxy's marks belong to the journal, and would open the gate to unchecked writes.
+    if (this.table.flags[row] & PROXY) return;
     if (this.flag !== MOVED) this.marks[row] |= mark;
     if (this.flag !== LOCAL) this.table.touch(row, this.flag);
   }

@@ -15,6 +15,7 @@ import { readOnlyNow } from './failures.js';
 import { BUILDING, GONE } from './flags.js';
 import { IdIndex } from './id-index.js';
 import { Reporter } from './listeners.js';
+import type { MotionHost, Running } from './motion-host.js';
 import { Signals } from './signals.js';
 import { Table } from './table.js';
 
@@ -50,6 +51,8 @@ export class Core implements Scope {
   /** Whether changes are queued for the wire. */
   readonly tracking: boolean;
   host = NO_HOST;
+  motion: MotionHost = {};
+  running: Running | undefined = undefined;
   /** On a client, the id of its connection. */
   identity = 0;
   tick = 0;
@@ -130,6 +133,8 @@ export class Core implements Scope {
   entityOf(id: number, { target }: RefRule): EntityImpl | null {
     const entity = this.index.get(id);
     if (!entity || (this.decoding && entity.life === BUILDING)) return null;
+    // A despawn that a simulation has predicted must look to it as it will on the server.
+    if (this.running && !entity.alive) return null;
     return (target ? entity.holds(target() as ComponentDef) : entity.entry.addressable) ? entity : null;
   }
 

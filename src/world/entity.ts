@@ -15,7 +15,7 @@ import { Listeners } from './listeners.js';
 import { NodeImpl } from './node.js';
 import { outOfLine } from './out-of-line.js';
 import type { Table } from './table.js';
-import { worldTransformOf } from './transforms.js';
+import { teleport, worldTransformOf } from './transforms.js';
 import { childrenOf, frozenChildrenOf, nodeRootOf, setParent } from './tree.js';
 
 /** Not undefined, which a wrong import would pass to `get`. */
@@ -33,7 +33,7 @@ export class EntityImpl {
   constructor(
     readonly table: Table,
     readonly row: number,
-    readonly key: number,
+    public key: number,
   ) {}
 
   get entry(): Entry {
@@ -154,6 +154,16 @@ export class EntityImpl {
     return site?.store.copy(site.row);
   }
 
+  drawn(component: ComponentDef): unknown {
+    const site = this.locate(component, 'entity.drawn');
+    return site && (this.table.core.motion.drawn?.(this, site) ?? site.store.copy(site.row));
+  }
+
+  confirmed(component: ComponentDef): unknown {
+    const site = this.locate(component, 'entity.confirmed');
+    return site && (this.table.core.motion.confirmed?.(this, site) ?? site.store.copy(site.row));
+  }
+
   restore(component: ComponentDef, snapshot: unknown): void {
     const { store, row } = this.require(component, 'entity.restore');
     for (const column of store.columns) column.checkWritable(row);
@@ -206,6 +216,8 @@ export class EntityImpl {
         `${rpc.label} cannot be called on ${this.name}, which is in no node. ${fix}.`,
       );
     }
+    // The first run of the tick has made this call.
+    if (this.table.core.running?.isReplay) return rpc.returns && new Promise(() => {});
     return this.table.core.host.call(this, rpc, args);
   }
 
@@ -227,9 +239,14 @@ export class EntityImpl {
     setParent(this, parent === null ? undefined : entityIn(this.table.core, parent, 'entity.setParent'), keepWorld);
   }
 
+  teleport(to: unknown = {}): void {
+    this.checkLive();
+    teleport(this, to);
+  }
+
   despawn(): void {
     this.checkLive();
-    if (this.life !== DYING) despawn(this);
+    if (this.life !== DYING && !this.table.core.running?.despawn(this)) despawn(this);
   }
 
   toJSON(): unknown {

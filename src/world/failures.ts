@@ -7,8 +7,8 @@ export function deadHandle(what: string): ReplicationError {
   return new ReplicationError('DEAD_HANDLE', `${what} is gone. ${fix}.`);
 }
 
-export function notAuthority(what: string): ReplicationError {
-  const fix = 'Ask the server with an RPC or a message';
+export function notAuthority(what: string, core?: { readonly running: unknown }): ReplicationError {
+  const fix = core?.running ? 'In a simulation, do it only if isServer' : 'Ask the server with an RPC or a message';
   return new ReplicationError('NOT_AUTHORITY', `${what} on a client: only the authority may. ${fix}.`);
 }
 

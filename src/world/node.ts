@@ -3,7 +3,7 @@ import { checkName } from '../checks.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
 import { REPLICATED } from '../schema/builtins.js';
 import type { ComponentDef } from '../schema/component.js';
-import type { Peer } from '../schema/handles.js';
+import type { Display, Peer } from '../schema/handles.js';
 import { INSPECT } from '../schema/values/plain.js';
 import type { EntityImpl } from './entity.js';
 import { notAuthority } from './failures.js';
@@ -135,6 +135,21 @@ export class NodeImpl {
     const checked = names.map((name) => checkName(name, 'An audience', 'BAD_ARGUMENT'));
     top.extras().audiences = Object.freeze([...new Set(checked)]);
     top.table.touch(top.row, LINKED);
+  }
+
+  get display(): Display {
+    const { root } = this;
+    return root.table.core.motion.displayOf?.(root) ?? root.entry.motion?.others ?? 'interpolated';
+  }
+
+  set display(display: Display) {
+    const { root } = this;
+    const { motion } = root.table.core;
+    if (motion.setDisplay) motion.setDisplay(root, display);
+    else
+      throw badArgument(
+        `Each client chooses how it shows ${root.name}. Assign node.display there, or set display in the prefab.`,
+      );
   }
 
   give(owner: Peer | null): void {

@@ -32,6 +32,11 @@ export class Signals {
   readonly remove: Listeners<[EntityImpl]>;
   readonly parent: Listeners<[entity: EntityImpl, parent: EntityImpl | null, previous: EntityImpl | null]>;
   readonly owner: Listeners<[entity: EntityImpl, owner: Peer | null, previous: Peer | null]>;
+  /** Before a server sends its tick or a client its writes, and when a client's drawn values are current. */
+  readonly send: Listeners<[]>;
+  readonly draw: Listeners<[]>;
+  /** While a client reads a frame in which the entity was teleported. */
+  readonly teleport: Listeners<[EntityImpl]>;
   readonly change = new Map<FieldDef, ChangeListeners>();
   private readonly removals: Removal[] = [];
 
@@ -43,6 +48,9 @@ export class Signals {
     this.remove = new Listeners('onRemove', reporter);
     this.parent = new Listeners('onParentChange', reporter);
     this.owner = new Listeners('onOwnerChange', reporter);
+    this.send = new Listeners('a binding', reporter);
+    this.draw = new Listeners('onUpdate', reporter);
+    this.teleport = new Listeners('a binding', reporter);
   }
 
   /** Tells the listeners whose subject takes in the entity. */

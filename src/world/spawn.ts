@@ -13,7 +13,7 @@ import { announceMaterialized, announceSpawn, materialize } from './materialize.
 import { setOwner } from './node.js';
 import { checkParent, eachNode } from './tree.js';
 
-interface Options {
+export interface Options {
   readonly owner?: Peer | null;
   readonly parent?: unknown;
   readonly with?: Readonly<Record<string, unknown>>;
@@ -35,7 +35,7 @@ function checkOwner(core: Core, { name, entries }: PrefabDef, owner: Peer): void
   core.host.checkOwner(owner, 'world.spawn');
 }
 
-function start({ table, row, name }: EntityImpl, values: unknown): void {
+export function start({ table, row, name }: EntityImpl, values: unknown): void {
   if (!isRecord(values))
     throw badArgument(`world.spawn needs { Component: { field } } for with, but got ${show(values)}.`);
   const { stores } = table;
@@ -61,7 +61,13 @@ function building(made: readonly EntityImpl[], what: string, build: () => void):
   }
 }
 
-export function spawn(core: Core, prefab: unknown, options: Options): EntityImpl {
+/** @param prepare Gets the new entities, parents first, before any hook or signal. */
+export function spawn(
+  core: Core,
+  prefab: unknown,
+  options: Options,
+  prepare?: (made: readonly EntityImpl[]) => void,
+): EntityImpl {
   checkPrefab(core, prefab);
   checkKeys(options, KEYS, 'world.spawn', 'BAD_ARGUMENT');
   if (core.locked) core.checkUnlocked(`${prefab.name} cannot be spawned`);
@@ -84,6 +90,7 @@ export function spawn(core: Core, prefab: unknown, options: Options): EntityImpl
   const made: EntityImpl[] = [];
   insert(root, parent, made, true);
   if (owner) eachNode(root, (node) => setOwner(node, owner));
+  prepare?.(made);
   building(made, prefab.name, () => {
     for (const entity of made) {
       materialize(entity, entity === root ? options.with : undefined);

@@ -1,4 +1,6 @@
 /** World transforms. An entity's transform is relative to the nearest ancestor that has one of the same kind. */
+import { checkKeys } from '../checks.js';
+import { ReplicationError } from '../errors.js';
 import { compose, groundOf, isFlat, type Pose, relativeTo } from '../math/vectors.js';
 import { TRANSFORMS } from '../schema/builtins.js';
 import type { Raw } from '../schema/values/type.js';
@@ -53,6 +55,23 @@ export function localPoseFor(entity: EntityImpl, site: Site, pose: Pose): Pose {
 export function assignWorldPose(entity: EntityImpl, pose: Pose): void {
   const site = transformOf(entity);
   if (site) rawsOf(localPoseFor(entity, site, pose)).forEach((raw, i) => site.store.columns[i].assign(site.row, raw));
+}
+
+export function teleport(entity: EntityImpl, to: unknown): void {
+  checkKeys(to, ['position', 'rotation'], 'entity.teleport', 'BAD_ARGUMENT');
+  const site = transformOf(entity);
+  if (site) {
+    const { store, row } = site;
+    for (const column of store.columns) column.checkWritable(row);
+    const current = store.columns.map((column) => column.raw(row));
+    store.check(to, current, 'entity.teleport').forEach((raw, i) => store.columns[i].assign(row, raw));
+  } else if (Object.keys(to as object).length > 0) {
+    throw new ReplicationError(
+      'NOT_FOUND',
+      `entity.teleport: ${entity.name} has no transform. Assign its fields, and then call teleport().`,
+    );
+  }
+  entity.table.core.motion.teleported?.(entity);
 }
 
 export function worldTransformOf(entity: EntityImpl): object | undefined {

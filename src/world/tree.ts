@@ -118,6 +118,16 @@ export function link(entity: EntityImpl, parent: EntityImpl | undefined): void {
   countIndependent(entity, 1);
 }
 
+/** Changes an entity's id, and with that its place among its parent's children. */
+export function renumber(entity: EntityImpl, key: number): void {
+  const { index } = entity.table.core;
+  if (entity.entry.onWire) index.delete(entity);
+  entity.key = key;
+  if (entity.entry.onWire) index.add(entity);
+  const above = entity.extra?.parent?.extra;
+  if (above) [above.untidy, above.frozenChildren] = [above.untidy + 1, undefined];
+}
+
 export function isAtOrAbove(entity: EntityImpl, other: EntityImpl | undefined): boolean {
   while (other && other !== entity) other = other.extra?.parent;
   return other === entity;
@@ -127,7 +137,8 @@ export function isAtOrAbove(entity: EntityImpl, other: EntityImpl | undefined): 
 export function checkFree(entity: EntityImpl, doing: string): void {
   const { entry, name } = entity;
   entity.table.core.checkUnlocked(`${name} cannot ${doing}`);
-  if (entity.isProxy && (entry.options || entry.pinned)) throw notAuthority(`${name} cannot ${doing}`);
+  if (entity.isProxy && (entry.options || entry.pinned))
+    throw notAuthority(`${name} cannot ${doing}`, entity.table.core);
   const root = entry.pinned ? nodeRootOf(entity) : undefined;
   if (!root) return;
   const cause = `${name} cannot ${doing}: it holds items of the node of ${root.name}, which are fixed once it is spawned`;

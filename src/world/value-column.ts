@@ -5,7 +5,7 @@ import { absorb, type Anchor, Cell, detach, patch, settle, supersede } from '../
 import { NO_WORLD, type Raw } from '../schema/values/type.js';
 import { lengthened } from './bag.js';
 import { Column } from './column.js';
-import { PATCHED, PROXY, REPLACED } from './flags.js';
+import { PATCHED, REPLACED } from './flags.js';
 
 class FieldAnchor implements Anchor {
   constructor(
@@ -22,7 +22,7 @@ class FieldAnchor implements Anchor {
   }
 
   markEdited(): void {
-    if ((this.column.table.flags[this.row] & PROXY) === 0) this.column.mark(this.row, PATCHED);
+    this.column.mark(this.row, PATCHED);
   }
 }
 

@@ -70,7 +70,8 @@ export class World {
     prefab: Prefab<C, O>,
     options?: NoInfer<SpawnOptions<C | O>>,
   ): Entity<C> {
-    return spawn(this.core, prefab, options ?? {}) as never;
+    const { core } = this;
+    return (core.running ? core.running.spawn(prefab, options ?? {}) : spawn(core, prefab, options ?? {})) as never;
   }
 
   /** Places a map of the protocol. Clients load it by themselves; there, this only returns the handle. */

@@ -12,6 +12,9 @@ export interface NumberSpec {
   readonly max?: number;
   readonly clamp?: boolean;
   readonly step?: Step;
+  /** Values between two of its own mean nothing, so it is drawn as it is. */
+  readonly discrete?: boolean;
+  readonly isAngle?: boolean;
 }
 
 const LARGEST = { int: Number.MAX_SAFE_INTEGER, float: Number.MAX_VALUE, fixed: Number.MAX_VALUE };
@@ -22,13 +25,15 @@ export class NumberType extends ValueType {
   readonly min: number;
   readonly max: number;
   readonly clamp: boolean;
+  readonly discrete: boolean;
+  readonly isAngle: boolean;
   readonly step: Step | undefined;
   /** The lowest count of steps, the highest, and the bits between them if that is few enough to send plainly. */
   private readonly low: number;
   private readonly high: number;
   private readonly bits: number;
 
-  constructor({ kind, min, max, clamp = false, step }: NumberSpec) {
+  constructor({ kind, min, max, clamp = false, step, discrete = kind === 'int', isAngle = false }: NumberSpec) {
     super();
     const largest = step ? Math.min(MAX_STEPS * step.size, Number.MAX_VALUE) : LARGEST[kind];
     this.kind = kind;
@@ -41,6 +46,8 @@ export class NumberType extends ValueType {
       if (this.min > this.max) throw badOption('has no multiple of 1/65,536 from its min to its max. Widen them');
     }
     this.clamp = clamp;
+    this.discrete = discrete;
+    this.isAngle = isAngle;
     this.step = step;
     this.low = step ? step.count(this.min) : this.min;
     this.high = step ? step.count(this.max) : this.max;

@@ -6,7 +6,7 @@ import { show } from '../../errors.js';
 import { badOption, pastLimit, type Raw, Rejection, ValueType, wrongType } from './type.js';
 
 export class BoolType extends ValueType {
-  readonly signature = 'bool';
+  readonly signature: string = 'bool';
   override initial: Raw = false;
   override keyable = true;
 
@@ -22,6 +22,12 @@ export class BoolType extends ValueType {
   read(input: BitSource): Raw {
     return input.flag();
   }
+}
+
+/** In an input, true counts as one press. */
+export class ButtonType extends BoolType {
+  override readonly signature = 'button';
+  override omittable = true;
 }
 
 /** Throws if `text` takes more than `max` bytes in UTF-8. */

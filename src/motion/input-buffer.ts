@@ -1,0 +1,110 @@
+/** One client's inputs on the server. A tick takes the one that is stamped for it, so sending more gains nothing. */
+import type { SimulationDef } from '../assets/simulation.js';
+import type { Limits } from '../limits.js';
+import type { Raw, ValueType } from '../schema/values/type.js';
+import type { Core } from '../world/core.js';
+import { INPUT_AGE_MS, isPressed, neutralInputs, standIn, type TickInput, ticksIn, withButton } from './inputs.js';
+
+/** How long before its tick an input may come, beyond what a client may predict. */
+const EARLY_MS = 2000;
+/** Presses of one button that came late and wait for a tick. */
+const MOST_PRESSES = 256;
+
+export class InputBuffer {
+  readonly counts = { missingInputs: 0, lateInputs: 0, earlyInputs: 0, repeatedInputs: 0, droppedInputs: 0 };
+  /** How many ticks ahead an input may be, and behind. */
+  readonly ahead: number;
+  readonly behind: number;
+  private readonly waiting = new Map<number, TickInput>();
+  /** The tick that was last heard in each place of a ring. */
+  private readonly heard: Float64Array;
+  /** This tick's inputs, by simulation. */
+  private raws: readonly Raw[];
+  private last: TickInput | undefined = undefined;
+  private age = 0;
+  /** By simulation and button. */
+  private readonly presses: number[][];
+
+  constructor(
+    private readonly core: Core,
+    private readonly limits: Limits,
+  ) {
+    this.raws = neutralInputs(core);
+    this.ahead = ticksIn(Math.min(limits.rollbackMs, INPUT_AGE_MS) + EARLY_MS, core);
+    this.behind = ticksIn(INPUT_AGE_MS, core);
+    this.heard = new Float64Array(this.ahead + this.behind + 1);
+    this.presses = core.protocol.simulations.map(({ buttons }) => buttons.map(() => 0));
+  }
+
+  get size(): number {
+    return this.waiting.size;
+  }
+
+  /** Call between ticks. @returns False if it was heard before. */
+  add(input: TickInput): boolean {
+    const { counts, heard } = this;
+    const { tick } = input;
+    const distance = tick - this.core.tick;
+    if (distance > this.ahead) counts.earlyInputs++;
+    else if (distance < -this.behind || tick <= 0) counts.lateInputs++;
+    else if (heard[tick % heard.length] === tick) {
+      counts.repeatedInputs++;
+      return false;
+    } else {
+      heard[tick % heard.length] = tick;
+      if (distance > 0) this.waiting.set(tick, input);
+      else this.addLate(input);
+    }
+    return true;
+  }
+
+  /** Its tick has run without it. Its presses go into the next ticks, and it is the best guess for what is missing. */
+  private addLate(input: TickInput): void {
+    this.counts.lateInputs++;
+    this.core.protocol.simulations.forEach(({ buttons }, i) => {
+      buttons.forEach((button, k) => {
+        if (!isPressed(input.raws[i], button)) return;
+        if (this.presses[i][k] < MOST_PRESSES) this.presses[i][k]++;
+        else this.counts.droppedInputs++;
+      });
+    });
+    if (input.tick < (this.last?.tick ?? 0)) return;
+    this.last = input;
+    this.age = 0;
+  }
+
+  rawOf(simulation: SimulationDef): Raw {
+    return this.raws[this.core.protocol.simulations.indexOf(simulation)];
+  }
+
+  /** Drops this tick's inputs that have references, unless they pass. */
+  screen(passes: (type: ValueType, raw: Raw) => boolean): void {
+    this.core.protocol.simulations.forEach(({ input }, i) => {
+      if (input.rules.length === 0 || passes(input, this.raws[i])) return;
+      this.raws = this.raws.with(i, input.initial);
+      this.counts.droppedInputs++;
+    });
+  }
+
+  /** Moves on to the tick that is running. @returns The lag of its input, if a recent one says. */
+  take(): number | undefined {
+    const { core } = this;
+    const input = this.waiting.get(core.tick);
+    if (input) {
+      this.waiting.delete(core.tick);
+      this.last = input;
+      this.age = 0;
+    } else if (this.last) this.counts.missingInputs++;
+    this.raws = input?.raws ?? standIn(core, this.limits, this.last, ++this.age);
+    const { simulations } = core.protocol;
+    for (let i = 0; i < simulations.length; i++) {
+      for (let k = 0; k < this.presses[i].length; k++) {
+        const button = simulations[i].buttons[k];
+        if (this.presses[i][k] === 0 || isPressed(this.raws[i], button)) continue;
+        this.presses[i][k]--;
+        this.raws = this.raws.with(i, withButton(simulations[i], this.raws[i], button, true));
+      }
+    }
+    return this.last?.lag;
+  }
+}

@@ -1,0 +1,96 @@
+/** A client's pictures. An interpolated entity gets them when it is first drawn, so what is never drawn costs nothing. */
+import type { Layouts } from '../wire/layout.js';
+import type { EntityImpl } from '../world/entity.js';
+import { GONE } from '../world/flags.js';
+import type { Store } from '../world/store.js';
+import { viewMakerFor } from './drawn-view.js';
+import { Picture, type Timeline } from './picture.js';
+import { recall } from './recall.js';
+import { Smoothing } from './smoothing.js';
+
+/** Across a longer gap between frames nothing is known about the way that things took. */
+const LONGEST_GAP_MS = 500;
+const NONE: readonly Picture[] = [];
+
+export class Pictures {
+  private readonly byEntity = new Map<EntityImpl, Picture[]>();
+  private readonly smoothings = new Map<Store, Smoothing>();
+  private readonly viewMakers = new Map<Store, (picture: Picture) => object>();
+  private readonly jumpTicks = new WeakMap<EntityImpl, number>();
+  private sampledTick = 0;
+
+  constructor(
+    private readonly layouts: Layouts,
+    private readonly timeline: Timeline,
+  ) {
+    layouts.core.signals.parent.add((entity) => {
+      this.jumpTicks.set(entity, layouts.core.tick);
+      for (const picture of this.of(entity)) {
+        if (picture.store !== entity.table.transform) continue;
+        picture.reset();
+        if (!picture.isAhead) picture.sample(layouts.core.tick);
+      }
+    });
+  }
+
+  of(entity: EntityImpl): readonly Picture[] {
+    return this.byEntity.get(entity) ?? NONE;
+  }
+
+  /** Undefined if the component has nothing to smooth. */
+  obtain(entity: EntityImpl, store: Store): Picture | undefined {
+    const own = this.of(entity);
+    for (let i = 0; i < own.length; i++) if (own[i].store === store) return own[i];
+    if (!this.smoothings.has(store)) this.smoothings.set(store, new Smoothing(store));
+    const smoothing = this.smoothings.get(store)!;
+    if (smoothing.fields.length === 0) return undefined;
+    const picture = new Picture(entity, store, smoothing, this.timeline);
+    this.byEntity.set(entity, [...own, picture]);
+    return picture;
+  }
+
+  viewOf(entity: EntityImpl, store: Store): object | undefined {
+    const picture = this.obtain(entity, store);
+    if (!picture || picture.view) return picture?.view;
+    if (!picture.isAhead && picture.trail.isEmpty) this.start(picture);
+    if (!this.viewMakers.has(store)) this.viewMakers.set(store, viewMakerFor(picture));
+    return (picture.view = this.viewMakers.get(store)!(picture));
+  }
+
+  /** The frame that is being read has teleported an entity. */
+  cut(entity: EntityImpl): void {
+    this.jumpTicks.set(entity, this.layouts.core.tick);
+    for (const picture of this.of(entity)) picture.cut();
+  }
+
+  /** Begins a trail of frames. */
+  start(picture: Picture): void {
+    const { entity, smoothing } = picture;
+    const { tick } = this.layouts.core;
+    const { baseline } = this.layouts.of(entity.table);
+    if (baseline.isMoving(entity.row) && this.jumpTicks.get(entity) !== tick) {
+      const values = new Float64Array(smoothing.kinds.length);
+      recall(baseline, entity.row, smoothing, values);
+      picture.trail.add(tick - 1, values);
+    }
+    picture.sample(tick);
+  }
+
+  /** Call when a frame's state is in. */
+  sampleFrame(): void {
+    const { tick, protocol } = this.layouts.core;
+    const isGap = tick - this.sampledTick > Math.max(1, (LONGEST_GAP_MS * protocol.tickRate) / 1000);
+    this.sampledTick = tick;
+    if (this.byEntity.size === 0) return;
+    for (const pictures of this.byEntity.values()) {
+      if (pictures[0].entity.life === GONE) this.byEntity.delete(pictures[0].entity);
+      else {
+        for (let i = 0; i < pictures.length; i++) {
+          if (pictures[i].isAhead) continue;
+          if (isGap) pictures[i].reset();
+          pictures[i].sample(tick);
+        }
+      }
+    }
+  }
+}

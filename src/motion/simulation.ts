@@ -1,0 +1,32 @@
+/** The one function that moves a node, on the server and on the clients that predict it. */
+import { type Simulation, SimulationDef } from '../assets/simulation.js';
+import type { AnyComponent } from '../schema/component.js';
+import type { CopiedValues, Fields, Options } from '../schema/field.js';
+import type { Entity, Prefab } from '../schema/handles.js';
+import type { World } from '../world/world.js';
+
+export interface SimulationContext {
+  readonly tick: number;
+  /** The length of a tick in seconds. */
+  readonly dt: number;
+  readonly world: World;
+  /** Only the server may use chance, or change what a client does not predict. */
+  readonly isServer: boolean;
+  /** This client has run the tick before: play no sound for it. */
+  readonly isReplay: boolean;
+}
+
+export interface SimulationOptions {
+  /** False keeps an owner's inputs from other clients, which then cannot simulate the node. */
+  readonly shareInputs?: boolean;
+}
+
+/** Runs each tick on every node of a prefab or its variants, or whose root has a component, with its owner's input. */
+export function simulation<C extends AnyComponent, Input extends Fields>(
+  subject: Prefab<C, AnyComponent> | C,
+  input: Input,
+  run: (entity: Entity<NoInfer<C>>, input: CopiedValues<NoInfer<Input>>, context: SimulationContext) => unknown,
+  options: SimulationOptions = {},
+): Simulation<Input> {
+  return new SimulationDef(subject, input, run as never, options as Options) as never;
+}

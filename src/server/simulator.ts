@@ -1,0 +1,143 @@
+/** The server's side of motion: inputs and writes go in, simulations run, and the past is kept for rewinding. */
+import type { Limits } from '../limits.js';
+import { Rewinder } from '../motion/rewinder.js';
+import { type Birth, Runner } from '../motion/runner.js';
+import type { Raw, ValueType } from '../schema/values/type.js';
+import type { Layouts } from '../wire/layout.js';
+import type { EntityImpl } from '../world/entity.js';
+import { type Options, spawn } from '../world/spawn.js';
+import { childrenOf, nodeRootOf } from '../world/tree.js';
+import type { World } from '../world/world.js';
+import { type Controller, inputOf } from './controls.js';
+import type { ServerFeed } from './feed.js';
+import { OwnerWrites } from './owner-writes.js';
+
+export class Simulator extends Runner {
+  readonly writes: OwnerWrites;
+  private readonly rewinder: Rewinder;
+  /** For each simulation, the roots that it runs on, by id. */
+  private readonly roots: EntityImpl[][];
+  /** What was spawned since the simulations last began. It runs from the next time on, as it does on a client. */
+  private readonly spawnedSince: EntityImpl[] = [];
+  private readonly teleported = new Set<EntityImpl>();
+  private connections: readonly Controller[] = [];
+
+  constructor(
+    world: World,
+    limits: Limits,
+    private readonly layouts: Layouts<ServerFeed>,
+  ) {
+    super(world);
+    const { core } = this;
+    const { simulations, simulationsOf } = core.protocol;
+    this.rewinder = new Rewinder(core, limits);
+    this.writes = new OwnerWrites(core, (from, { field, raw }) => this.holdsAll(from, field.type, raw));
+    this.roots = simulations.map(() => []);
+    core.motion = { teleported: (entity) => this.teleport(entity) };
+    if (simulations.length > 0)
+      world.onSpawn((given) => {
+        const entity = given as unknown as EntityImpl;
+        if (simulationsOf.has(entity.entry)) this.spawnedSince.push(entity);
+      });
+  }
+
+  private holdsAll({ view }: Controller, type: ValueType, raw: Raw): boolean {
+    let holds = true;
+    type.refs(raw, (id, rule) => {
+      const entity = this.core.entityOf(id, rule);
+      holds &&= entity !== null && view.holds(this.layouts.feedOf(entity));
+    });
+    return holds;
+  }
+
+  /** The part of a tick between its calls and `onTick`. */
+  step(connections: readonly Controller[], nowMs: number): void {
+    const { simulations, takesInput } = this.core.protocol;
+    if (!takesInput) return;
+    this.connections = connections;
+    for (const connection of connections) {
+      const { controls } = connection;
+      controls.take(nowMs);
+      controls.buffer!.screen((type, raw) => this.holdsAll(connection, type, raw));
+      this.writes.apply(connection);
+    }
+    this.admit();
+    this.beginTick(false);
+    simulations.forEach((simulation, i) => {
+      const roots = this.roots[i];
+      let kept = 0;
+      for (const root of roots) {
+        if (!root.alive) continue;
+        roots[kept++] = root;
+        this.run(simulation, root, inputOf(root.extra?.owner as Controller | undefined, simulation));
+      }
+      if (kept < roots.length) roots.length = kept;
+    });
+  }
+
+  private admit(): void {
+    if (this.spawnedSince.length === 0) return;
+    const { simulations, simulationsOf } = this.core.protocol;
+    const spawned = this.spawnedSince.splice(0);
+    simulations.forEach((simulation, i) => {
+      const roots = this.roots[i];
+      let isSorted = true;
+      for (const root of spawned) {
+        if (!simulationsOf.get(root.entry)!.includes(simulation)) continue;
+        isSorted &&= root.key > (roots.at(-1)?.key ?? 0);
+        roots.push(root);
+      }
+      if (!isSorted) roots.sort((a, b) => a.key - b.key);
+    });
+  }
+
+  protected spawnNode(birth: Birth, options: Options): EntityImpl {
+    const entity = spawn(this.core, birth.prefab, options);
+    for (const { controls } of this.connections)
+      if (controls.shared.has(birth.spawner)) controls.bind({ ...birth, entity });
+    return entity;
+  }
+
+  despawn(entity: EntityImpl): boolean {
+    const { core } = this;
+    // As with a spawn, its callbacks are no part of the simulation.
+    core.running = undefined;
+    try {
+      entity.despawn();
+    } finally {
+      core.running = this;
+    }
+    return true;
+  }
+
+  private teleport(entity: EntityImpl): void {
+    this.rewinder.cut(entity);
+    if (entity.entry.onWire) this.teleported.add(entity);
+    // What streams on its own travels in world space, so it jumps with its ancestors.
+    if (entity.extra?.independentBelow) for (const child of childrenOf(entity)) this.teleport(child);
+  }
+
+  /** Call before the tick is sent. */
+  announceJumps(connections: readonly Controller[]): void {
+    if (this.teleported.size === 0) return;
+    for (const entity of this.teleported) {
+      const feed = entity.alive ? this.layouts.feedOf(entity) : undefined;
+      for (const { view, controls } of connections) if (view.holds(feed)) controls.jumps.add(entity);
+    }
+    this.teleported.clear();
+  }
+
+  /** Call once the tick is sent. */
+  record(): void {
+    this.rewinder.record();
+  }
+
+  rewind<T>({ view, controls }: Controller, look: () => T): T {
+    const isDrawnLate = (entity: EntityImpl): boolean => {
+      const root = nodeRootOf(entity);
+      if (!root || !view.holds(this.layouts.feedOf(entity))) return false;
+      return !controls.shared.has(root) && root.extra?.owner !== view.connection;
+    };
+    return this.rewinder.rewind(controls.lagTicks, isDrawnLate, look);
+  }
+}
