@@ -8,6 +8,10 @@ export { type ErrorCode, ReplicationError, type SessionCode } from './errors.js'
 export type { Limits } from './limits.js';
 export type { DroppedCall } from './link/handlers.js';
 export type { ConnectionStats, Transport } from './link/link.js';
+export * as FP from './math/fp.js';
+export * as FPQuaternion from './math/fp-quaternion.js';
+export * as FPVector2 from './math/fp-vector2.js';
+export * as FPVector3 from './math/fp-vector3.js';
 export type { Color, Quat, Vec2, Vec3 } from './math/vectors.js';
 export type { Rollback } from './motion/reports.js';
 export { simulation, type SimulationContext } from './motion/simulation.js';
