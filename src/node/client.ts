@@ -4,6 +4,7 @@ import { type Connect, connectWith, type Socket } from '../browser/connect.js';
 
 export type { ConnectOptions } from '../browser/connect.js';
 export { offline, type OfflineOptions } from '../browser/offline.js';
+export { type ListOptions, listRooms } from '../browser/rooms.js';
 
 /** `ws` keeps its limit in a signed 32-bit integer. */
 const MOST_BYTES = 2 ** 31 - 1;

@@ -1,3 +1,5 @@
 /** `replicore/node`: rooms, served over WebSockets. */
 export { room } from '../server/room.js';
-export { type Host, serve, type ServeOptions } from './serve.js';
+export { type Host, serve } from './serve.js';
+export type { HostLimits } from './host-limits.js';
+export type { ServeOptions } from './serve-options.js';

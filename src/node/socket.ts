@@ -1,43 +1,114 @@
-/** Joins one WebSocket to a server. */
+/** One client's WebSocket, as a transport. Whatever it sends is metered before anything else is done with it. */
+import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import { now } from '../browser/drive.js';
 import { malformed, ReplicationError } from '../errors.js';
-import type { Server } from '../server/server.js';
+import type { Transport } from '../link/link.js';
+import type { Endpoint } from '../server/server.js';
 import { closePacket } from '../wire/packets.js';
+import type { HostLimits } from './host-limits.js';
+import type { Monitor } from './monitor.js';
+import { Allowance } from './time.js';
 
 /** How long a closed socket may take to get its last packets out. */
 const CLOSE_WAIT_MS = 2000;
+/** How much more is read from it, in the hope of its goodbye. */
+const LAST_BYTES = 64 * 1024;
 
-export function hangUp(socket: WebSocket): void {
-  if (socket.readyState === socket.CLOSED) return;
-  socket.close();
-  const timer = setTimeout(() => socket.terminate(), CLOSE_WAIT_MS);
-  socket.once('close', () => clearTimeout(timer));
+/** Who has the socket: first its handshake, then its session. */
+export interface Holder extends Endpoint {
+  fail(error: ReplicationError): void;
 }
 
-export function refuse(socket: WebSocket, error: ReplicationError): void {
-  socket.on('error', () => socket.terminate());
-  socket.send(closePacket(error));
-  hangUp(socket);
+function flooded(what: string, limit: keyof HostLimits, limits: HostLimits): ReplicationError {
+  return new ReplicationError('FLOODED', `The client sent more ${what} than limits.${limit}, ${limits[limit]}.`);
 }
 
-export function attach(socket: WebSocket, server: Server): void {
-  const { endpoint, connection } = server.acceptConnection({
-    send: (bytes) => socket.send(bytes),
-    close: () => hangUp(socket),
-    get queuedBytes() {
-      return socket.bufferedAmount;
-    },
-  });
-  socket.on('message', (data: Buffer, isBinary) => {
-    if (isBinary) endpoint.receive(data, now());
-    else connection.end(malformed('it is text'));
-  });
-  socket.on('error', (error: NodeJS.ErrnoException) => {
-    const isTooLarge = error.code?.endsWith('_LENGTH');
-    connection.end(
-      isTooLarge ? new ReplicationError('FLOODED', 'A packet is past limits.messageBytes.') : malformed(error.message),
-    );
-  });
-  socket.on('close', () => endpoint.closed());
+export class ClientSocket implements Transport {
+  isClosed = false;
+  private holder: Holder | undefined = undefined;
+  /** What it may still send before it is in a room, or after it was closed. */
+  private bytesLeft: number;
+  private readonly packets: Allowance;
+  private readonly bytes: Allowance;
+
+  constructor(
+    private readonly socket: WebSocket,
+    stream: Duplex,
+    private readonly limits: HostLimits,
+    private readonly monitor: Monitor,
+  ) {
+    this.bytesLeft = limits.handshakeBytes;
+    this.packets = new Allowance(limits.packetsPerSecond);
+    this.bytes = new Allowance(limits.uploadBytesPerSecond);
+    // Below the WebSocket, so that a message which never ends counts too.
+    stream.prependListener('data', ({ length }: Buffer) => this.countBytes(length));
+    socket.on('message', (data: Buffer, isBinary) => {
+      const nowMs = now();
+      if (!this.countPacket(nowMs)) return;
+      if (isBinary) this.holder?.receive(data, nowMs);
+      else this.fail(malformed('it is text'));
+    });
+    socket.on('ping', (data) => this.countPacket(now()) && socket.bufferedAmount === 0 && socket.pong(data));
+    socket.on('pong', () => this.countPacket(now()));
+    socket.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+      const isTooLarge = code?.endsWith('_LENGTH');
+      this.fail(
+        isTooLarge ? new ReplicationError('FLOODED', 'A packet is past limits.messageBytes.') : malformed(message),
+      );
+    });
+    socket.on('close', () => {
+      this.isClosed = true;
+      this.holder?.closed();
+    });
+  }
+
+  get queuedBytes(): number {
+    return this.socket.bufferedAmount;
+  }
+
+  handTo(holder: Holder, isInRoom: boolean): void {
+    this.holder = holder;
+    if (isInRoom) this.bytesLeft = Infinity;
+  }
+
+  send(bytes: Uint8Array): void {
+    this.monitor.bytesSent += bytes.length;
+    // A packet that has to wait would keep the whole buffer that it is a view of.
+    this.socket.send(this.socket.bufferedAmount > 0 ? new Uint8Array(bytes) : bytes);
+  }
+
+  close(): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    this.bytesLeft = LAST_BYTES;
+    this.socket.close();
+    const timer = setTimeout(() => this.socket.terminate(), CLOSE_WAIT_MS);
+    this.socket.once('close', () => clearTimeout(timer));
+  }
+
+  /** Closes, and tells the client why. */
+  refuse(error: ReplicationError): void {
+    if (!this.isClosed) this.send(closePacket(error));
+    this.close();
+  }
+
+  private fail(error: ReplicationError): void {
+    if (!this.isClosed) this.holder?.fail(error);
+    this.refuse(error);
+  }
+
+  private countBytes(length: number): void {
+    this.monitor.bytesReceived += length;
+    this.bytesLeft -= length;
+    if (this.isClosed) return void (this.bytesLeft < 0 && this.socket.pause());
+    if (this.bytesLeft < 0) this.fail(flooded('bytes before it had joined', 'handshakeBytes', this.limits));
+    else if (!this.bytes.take(length, now())) this.fail(flooded('bytes', 'uploadBytesPerSecond', this.limits));
+  }
+
+  /** @returns Whether the packet is to be read. */
+  private countPacket(nowMs: number): boolean {
+    if (!this.isClosed && !this.packets.take(1, nowMs)) this.fail(flooded('packets', 'packetsPerSecond', this.limits));
+    return !this.isClosed;
+  }
 }

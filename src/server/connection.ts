@@ -4,6 +4,7 @@ import { badArgument, ReplicationError, show } from '../errors.js';
 import type { Limits } from '../limits.js';
 import type { ConnectionStats, Link } from '../link/link.js';
 import type { InputStats } from '../motion/reports.js';
+import type { Json } from '../schema/field-types.js';
 import type { CopiedValues } from '../schema/field.js';
 import type { Peer } from '../schema/handles.js';
 import { INSPECT } from '../schema/values/plain.js';
@@ -11,6 +12,7 @@ import { Bag } from '../world/bag.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
 import { Controls } from './controls.js';
+import type { Pass } from './door.js';
 import type { Rules } from './rules.js';
 import { type View, ViewImpl } from './view.js';
 
@@ -21,6 +23,8 @@ export interface Connection<Auth = unknown, Join = unknown> extends Peer {
   readonly auth: Auth;
   /** The fields of `protocol({ join })`, as the client sent them. */
   readonly join: CopiedValues<Join>;
+  /** The data of the reserved seat that it came in by. */
+  readonly seat: Json | undefined;
   readonly view: View;
   readonly stats: ConnectionStats & InputStats;
   /** Ends the session with DISCONNECTION and this reason, at once: what this tick would have sent is not sent. */
@@ -45,6 +49,8 @@ export class ConnectionImpl {
   id = 0;
   auth: unknown = undefined;
   join: unknown = undefined;
+  /** Set by a host that has authenticated it already. */
+  pass: Pass | undefined = undefined;
   readonly view: ViewImpl;
   readonly controls: Controls;
   /** Whether its player is in the server's own process. */
@@ -76,6 +82,10 @@ export class ConnectionImpl {
   ) {
     this.view = new ViewImpl(core, rules, this);
     this.controls = new Controls(core, limits, this);
+  }
+
+  get seat(): Json | undefined {
+    return this.pass?.seat;
   }
 
   get stats(): ConnectionStats & InputStats {

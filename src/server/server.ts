@@ -98,7 +98,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     const replicator = (this.#replicator = new Replicator(core, limits, (...args) => this.#router.drop(...args)));
     this.#timers = new Timers(core);
     const router = (this.#router = new Router(core, replicator, this.#timers, () => this.#sessions.joined));
-    this.#sessions = new Sessions(core, room, limits, replicator, router);
+    this.#sessions = new Sessions(core, room, limits, replicator, router, this.door);
     this.#onTick = new Listeners('onTick', core.reporter);
     this.#onDispose = new Listeners('onDispose', core.reporter);
     this.draining = new Listeners('onDrain', core.reporter);

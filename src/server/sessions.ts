@@ -18,6 +18,7 @@ import {
 import type { Core } from '../world/core.js';
 import { Listeners } from '../world/listeners.js';
 import { ConnectionImpl } from './connection.js';
+import type { Door } from './door.js';
 import { dismiss } from './leaving.js';
 import type { Replicator } from './replicator.js';
 import type { RoomDef } from './room.js';
@@ -55,6 +56,7 @@ export class Sessions {
     private readonly limits: Limits,
     private readonly replicator: Replicator,
     private readonly router: Router,
+    private readonly door: Door,
   ) {
     this.onStart = new Listeners('onStart', core.reporter);
     this.onJoin = new Listeners('onJoin', core.reporter);
@@ -114,6 +116,7 @@ export class Sessions {
     connection.state = 'authenticating';
     this.start();
     if (connection.closeReason) return;
+    if (connection.pass) return this.admit(connection, connection.pass.auth);
     if (!authenticate) return this.admit(connection, undefined);
     // Every falsy result refuses, or `token && users.get(token)` would let an empty token in.
     const decide = (auth: unknown): void =>
@@ -138,10 +141,8 @@ export class Sessions {
 
   private admit(connection: ConnectionImpl, auth: unknown): void {
     if (connection.state !== 'authenticating') return;
-    const { capacity } = this.room;
-    if (this.joined.length >= capacity) {
-      return this.refuse(connection, 'CONNECTION_FAILURE', `The server refused: the room is full, at ${capacity}.`);
-    }
+    const refusal = this.door.refusal(this.joined.length, connection.pass);
+    if (refusal) return this.end(connection, refusal);
     connection.state = 'joining';
     connection.id = this.nextId++;
     connection.auth = auth;

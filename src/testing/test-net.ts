@@ -20,6 +20,8 @@ export interface TestNetOptions {
   /** Perfect unless set. */
   readonly link?: LinkOptions;
   readonly limits?: Partial<Limits>;
+  /** The values of the room's `options`. */
+  readonly options?: object;
 }
 
 export interface JoinOptions<Join = unknown> extends ClientOptions<Join> {
@@ -66,13 +68,13 @@ export class TestNet<Auth = unknown, Join = unknown> {
   #stepping = false;
 
   constructor(game: Room<Auth, Join> | Protocol<Join>, options: TestNetOptions = {}) {
-    checkKeys(options, ['seed', 'link', 'limits'], 'TestNet', 'BAD_ARGUMENT');
+    checkKeys(options, ['seed', 'link', 'limits', 'options'], 'TestNet', 'BAD_ARGUMENT');
     const seed = checkNumber(options.seed ?? 1, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, 'TestNet: seed');
     // The generator takes 32 bits, and would make one seed of all fractions.
     this.#seeds = seededRandom((seed | 0) === seed ? seed : hashText(String(seed)));
     this.#link = conditionsOf(options.link ?? {}, PERFECT);
     this.#limits = options.limits;
-    this.server = new Server(game, { limits: options.limits });
+    this.server = new Server(game, { limits: options.limits, options: options.options });
     this.#onPacket = new Listeners('onPacket', this.server.world.core.reporter);
   }
 

@@ -23,7 +23,7 @@ test('E1: async authenticate and onJoin finish before anything is sent', async (
   const sent: number[] = [];
   const authenticate = async (token?: string) => (await turn(), token === 'key' && { user: 'alice' });
   const host = await hosted(
-    room(game, { capacity: 1, authenticate }, (server) => {
+    room(game, { capacity: 1, permanent: true, authenticate }, (server) => {
       server.onJoin(async (connection) => {
         await new Promise<void>((resolve) => server.after(100, resolve));
         sent.push(connection.stats.bytesSent);

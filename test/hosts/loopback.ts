@@ -15,7 +15,7 @@ export async function hosted(rooms: Parameters<typeof serve>[0], options: ServeO
 
 /** A room that welcomes each player and echoes what it says. */
 export function echoRoom(welcome = 'welcome', expose: (server: Server) => void = () => {}) {
-  return room(game, {}, (server) => {
+  return room(game, { permanent: true }, (server) => {
     errorsOf(server);
     server.world.spawn(Gate);
     server.onJoin((owner) => {

@@ -76,7 +76,7 @@ describe('starting', () => {
   test('a port in use is named, and none of the game runs', async () => {
     const port = await listening(createNetServer());
     const ran: string[] = [];
-    const keep = room(game, {}, () => ran.push('setup'));
+    const keep = room(game, { permanent: true }, () => ran.push('setup'));
     await expect(serve(keep, { port })).rejects.toEqual(
       failure('LISTEN_FAILED', `Port ${port} on 127.0.0.1 is in use`),
     );
@@ -87,7 +87,7 @@ describe('starting', () => {
     const server = website();
     const url = `ws://127.0.0.1:${await listening(server)}`;
     const loaded = deferred();
-    const keep = room(game, {}, () => loaded.promise);
+    const keep = room(game, { permanent: true }, () => loaded.promise);
     const starting = hosted(keep, { server });
     await expect(connect(game, url)).rejects.toEqual(failure('CONNECTION_FAILURE', 'still starting'));
     loaded.resolve();
@@ -98,8 +98,8 @@ describe('starting', () => {
   test('a setup that fails rejects, stops the other rooms and frees the port', async () => {
     const server = website();
     const log: string[] = [];
-    const good = room(game, {}, (made) => made.onDispose(() => log.push('disposed')));
-    const bad = room(game, {}, () => Promise.reject(new Error('no database')));
+    const good = room(game, { permanent: true }, (made) => made.onDispose(() => log.push('disposed')));
+    const bad = room(game, { permanent: true }, () => Promise.reject(new Error('no database')));
     await expect(serve({ good, bad }, { server, port: 0 })).rejects.toThrow('no database');
     expect([log, server.listening, server.listenerCount('upgrade')]).toEqual([['disposed'], false, 0]);
   });
@@ -117,7 +117,7 @@ describe('starting', () => {
 test('a tick that throws is reported, and the next one runs', async () => {
   const codes: string[] = [];
   await hosted(
-    room(game, {}, (server) => {
+    room(game, { permanent: true }, (server) => {
       server.onError(({ code }) => codes.push(code));
       server.onTick(() => JSON.parse('{'));
     }),

@@ -8,7 +8,7 @@ import { addPlayers, type Join } from './players.js';
 import { addVillagers } from './villagers.js';
 
 export function townRoom(villagers = 5000): Room<undefined, Join> {
-  return room(game, { capacity: 100 }, (server) => {
+  return room(game, { capacity: 100, permanent: true }, (server) => {
     const players = addPlayers(server);
     const isDoorOpen = addHouses(server, players);
     addVillagers(server, villagers);

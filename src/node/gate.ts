@@ -1,0 +1,102 @@
+/** Decides which requests become WebSockets, and counts those that are open. */
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { now } from '../browser/drive.js';
+import { ReplicationError, show } from '../errors.js';
+import { refused } from '../server/door.js';
+import { asSessionError } from '../wire/packets.js';
+import type { Address, Addresses } from './addresses.js';
+import { Handshake } from './handshake.js';
+import { type Matchmaker, shuttingDown } from './matchmaker.js';
+import { decline, type Upgrade } from './routes.js';
+import { ClientSocket } from './socket.js';
+import { wishOf } from './wish.js';
+
+type Excess = 'connections' | 'handshakes' | 'connectionsPerAddress' | 'requestsPerSecond';
+
+/** A little more than the limit is read, so that a client just past it can still be told why it was closed. */
+const PAYLOAD_MARGIN = 2;
+/** A page cannot read an HTTP refusal, so this many at once get a WebSocket only to be told of a limit. */
+export const MOST_TOLD = 64;
+/** The first few are reported, since the page itself cannot learn why it was refused. */
+const MOST_ORIGINS_REPORTED = 8;
+
+export class Gate {
+  readonly handshakes = new Set<Handshake>();
+  private readonly server: WebSocketServer;
+  private readonly strangeOrigins = new Set<string>();
+  private told = 0;
+
+  constructor(
+    private readonly matchmaker: Matchmaker,
+    readonly addresses: Addresses,
+    readonly allowsOrigin: (request: IncomingMessage) => boolean,
+  ) {
+    const maxPayload = Math.min(2 ** 31 - 1, PAYLOAD_MARGIN * matchmaker.limits.messageBytes);
+    this.server = new WebSocketServer({ noServer: true, maxPayload, perMessageDeflate: false, autoPong: false });
+  }
+
+  get connections(): number {
+    return this.server.clients.size - this.told;
+  }
+
+  readonly upgrade: Upgrade = (request, stream, head, query) => {
+    const { limits, monitor } = this.matchmaker;
+    if (!this.allowsOrigin(request)) return this.refuseOrigin(request.headers.origin!, stream);
+    const address = this.addresses.of(request);
+    const excess = this.excessOf(address);
+    if (excess) monitor.counters?.refused(excess);
+    // A client that is resuming tries again after an HTTP refusal, and gives up when it is told.
+    if (excess && (this.told >= MOST_TOLD || query.has('resume')))
+      return decline(stream, excess === 'connections' || excess === 'handshakes' ? 503 : 429);
+    this.server.handleUpgrade(request, stream, head, (webSocket) => {
+      const socket = new ClientSocket(webSocket, stream, limits, monitor);
+      this.count(webSocket, excess ? undefined : address);
+      if (excess) socket.refuse(refused(`limits.${excess}, ${limits[excess]}, is used up. Try again later`));
+      else this.begin(socket, query);
+    });
+  };
+
+  private excessOf(address: Address): Excess | undefined {
+    const { limits } = this.matchmaker;
+    if (!address.requests.take(1, now())) return 'requestsPerSecond';
+    if (address.connections >= address.mostConnections) return 'connectionsPerAddress';
+    if (this.connections >= limits.connections) return 'connections';
+    return this.handshakes.size >= limits.handshakes ? 'handshakes' : undefined;
+  }
+
+  private count(socket: WebSocket, address: Address | undefined): void {
+    const add = (step: number): number => (address ? (address.connections += step) : (this.told += step));
+    add(1);
+    socket.once('close', () => add(-1));
+  }
+
+  private begin(socket: ClientSocket, query: URLSearchParams): void {
+    const { matchmaker } = this;
+    try {
+      if (matchmaker.state === 'starting') throw refused('it is still starting');
+      new Handshake(socket, wishOf(query, matchmaker.kinds, matchmaker.directory), matchmaker, this.handshakes);
+    } catch (thrown) {
+      const error = asSessionError(thrown);
+      matchmaker.monitor.counters?.refused(error.code);
+      socket.refuse(error);
+    }
+  }
+
+  private refuseOrigin(origin: string, stream: Duplex): void {
+    const { monitor } = this.matchmaker;
+    monitor.counters?.refused('origin');
+    decline(stream, 403);
+    if (this.strangeOrigins.size >= MOST_ORIGINS_REPORTED || this.strangeOrigins.has(origin)) return;
+    this.strangeOrigins.add(origin);
+    const message = `A page at ${show(origin)} was refused. If it is yours, add it to serve's origins.`;
+    monitor.report(new ReplicationError('CONNECTION_FAILURE', message));
+  }
+
+  /** Call once the rooms have stopped, which closes their sockets. Resolves when every socket is gone. */
+  async close(): Promise<void> {
+    for (const handshake of this.handshakes) handshake.fail(shuttingDown());
+    await new Promise((resolve) => this.server.close(resolve));
+  }
+}

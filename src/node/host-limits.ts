@@ -1,0 +1,60 @@
+/** The bounds on a whole host, beside those on each session. */
+import { checkKeys, checkNumber } from '../checks.js';
+import { type Limits, resolveLimits } from '../limits.js';
+
+export interface HostLimits extends Limits {
+  /** Rooms at once, those that are starting or being disposed of included. */
+  readonly rooms: number;
+  /** WebSockets at once. */
+  readonly connections: number;
+  /** WebSockets that are not in a room yet, and the bytes that each may send until it is. */
+  readonly handshakes: number;
+  readonly handshakeBytes: number;
+  /** Of one address: its WebSockets, and its attempts to connect or list. Loopback is exempt unless these are set. */
+  readonly connectionsPerAddress: number;
+  readonly requestsPerSecond: number;
+  /** What one WebSocket may send, of any kind, averaged over ten seconds. */
+  readonly packetsPerSecond: number;
+  readonly uploadBytesPerSecond: number;
+  /** How long the setup of a room that is made on demand may take. */
+  readonly setupMs: number;
+  /** How long a room's async `onLeave` and `onDispose` callbacks are waited for. */
+  readonly disposeMs: number;
+}
+
+/** @internal */
+export const HOST_DEFAULTS: Omit<HostLimits, keyof Limits> = {
+  rooms: 10_000,
+  connections: 20_000,
+  handshakes: 2048,
+  handshakeBytes: 128 * 1024,
+  connectionsPerAddress: 256,
+  requestsPerSecond: 30,
+  packetsPerSecond: 4000,
+  uploadBytesPerSecond: 2 * 1024 * 1024,
+  setupMs: 30_000,
+  disposeMs: 30_000,
+};
+
+/** @internal */
+export interface AllLimits extends HostLimits {
+  /** The part that each server gets. */
+  readonly session: Limits;
+  /** A load test, or a proxy on this machine, is many players at one address. */
+  readonly loopback: Pick<HostLimits, 'connectionsPerAddress' | 'requestsPerSecond'>;
+}
+
+/** @internal */
+export function resolveHostLimits(given: Partial<HostLimits> = {}): AllLimits {
+  checkKeys(given, Object.keys({ ...resolveLimits(), ...HOST_DEFAULTS }), 'limits', 'BAD_ARGUMENT');
+  const session = resolveLimits(Object.fromEntries(Object.entries(given).filter(([key]) => !(key in HOST_DEFAULTS))));
+  const own = Object.entries(HOST_DEFAULTS).map(([key, fallback]) => [
+    key,
+    checkNumber(given[key as keyof HostLimits] ?? fallback, 1, Infinity, `limits.${key}`),
+  ]);
+  const loopback = {
+    connectionsPerAddress: given.connectionsPerAddress ?? Infinity,
+    requestsPerSecond: given.requestsPerSecond ?? Infinity,
+  };
+  return { ...session, ...(Object.fromEntries(own) as typeof HOST_DEFAULTS), session, loopback };
+}

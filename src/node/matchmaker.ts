@@ -1,0 +1,191 @@
+/** The rooms of one host: making them, finding one for a client, and ending them all. */
+import { now } from '../browser/drive.js';
+import { checkKeys } from '../checks.js';
+import { badArgument, ReplicationError, show } from '../errors.js';
+import type { Json } from '../schema/field-types.js';
+import { type Pass, refused } from '../server/door.js';
+import type { CreateOptions, RoomInfo, Rooms, SeatOptions } from '../server/rooms.js';
+import { isSessionError } from '../wire/packets.js';
+import { type Directory, LocalDirectory } from './directory.js';
+import type { AllLimits } from './host-limits.js';
+import { Instance, keyOf, type Kind, type Plan, type Surroundings } from './instance.js';
+import type { Monitor } from './monitor.js';
+import { Scheduler } from './scheduler.js';
+import { noRoom, type Wish } from './wish.js';
+
+/** A client that has been authenticated. */
+export interface Guest {
+  readonly auth: unknown;
+  isWaiting(): boolean;
+  enter(room: Instance, pass: Pass): void;
+}
+
+export const shuttingDown = (): ReplicationError => new ReplicationError('SHUTDOWN', 'The server is shutting down.');
+
+export class Matchmaker implements Surroundings {
+  readonly scheduler = new Scheduler();
+  readonly directory: Directory<Instance> = new LocalDirectory();
+  /** By kind. One that has stopped stays here. */
+  readonly permanent = new Map<string, Instance>();
+  state: 'starting' | 'ok' | 'draining' | 'closed' = 'starting';
+  /** Rooms that have ended and whose last callbacks still run, and the count of all that are not yet disposed of. */
+  private readonly ending = new Set<Instance>();
+  private count = 0;
+
+  readonly rooms: Rooms = {
+    create: (room, options) => this.create(room, options as CreateOptions) as never,
+    reserve: (id, options) => new Promise((resolve) => resolve(this.reserve(id, options))),
+    list: (room) => new Promise((resolve) => resolve(this.list(room) as never)),
+  };
+
+  constructor(
+    readonly kinds: ReadonlyMap<string, Kind>,
+    readonly limits: AllLimits,
+    readonly monitor: Monitor,
+  ) {}
+
+  async start(): Promise<void> {
+    for (const kind of this.kinds.values()) {
+      if (!kind.def.permanent) continue;
+      const room = this.open(kind, { options: kind.def.acceptOptions() });
+      this.permanent.set(kind.name, room);
+      await room.ready;
+    }
+    this.state = 'ok';
+  }
+
+  private open(kind: Kind, plan: Plan): Instance {
+    if (this.state === 'draining' || this.state === 'closed') throw shuttingDown();
+    if (this.count >= this.limits.rooms)
+      throw new ReplicationError(
+        'LIMIT_EXCEEDED',
+        `The server has as many rooms as limits.rooms, ${this.limits.rooms}.`,
+      );
+    const room = new Instance(kind, plan, this);
+    this.count++;
+    this.directory.add(room);
+    return room;
+  }
+
+  ended(room: Instance): void {
+    this.directory.remove(room);
+    this.ending.add(room);
+    void room.disposed.then(() => {
+      this.ending.delete(room);
+      this.count--;
+    });
+  }
+
+  private kindOf(given: unknown, place: string): Kind {
+    const kinds = [...this.kinds.values()].filter(({ name, def }) => given === name || given === def);
+    if (kinds.length === 1) return kinds[0];
+    const cause =
+      kinds.length > 1 ? 'a room that is served under several names' : `${show(given)}, which is not served`;
+    throw badArgument(`${place} got ${cause}. Use one of: ${[...this.kinds.keys()].join(', ')}.`);
+  }
+
+  private async create(given: unknown, options: CreateOptions = {}): Promise<RoomInfo> {
+    const kind = this.kindOf(given, 'rooms.create');
+    checkKeys(options, ['options', 'locked', 'private'], 'rooms.create', 'BAD_ARGUMENT');
+    const wrong = (['locked', 'private'] as const).find((key) => typeof (options[key] ?? false) !== 'boolean');
+    if (wrong) throw badArgument(`rooms.create: ${wrong} must be true or false, but is ${show(options[wrong])}.`);
+    if (kind.def.permanent)
+      throw badArgument(`rooms.create got ${kind.name}, which is permanent, so there is only one.`);
+    const room = this.open(kind, { ...options, options: kind.def.acceptOptions(options.options) });
+    await room.ready;
+    return room.info;
+  }
+
+  private reserve(id: string, options: SeatOptions = {}): string {
+    const room = this.directory.byId(id);
+    if (!room) throw new ReplicationError('NOT_FOUND', `There is no room with the id ${show(id)}. It may have ended.`);
+    if (this.state === 'draining') throw shuttingDown();
+    const seat = room.seats.reserve(options, room.players, now());
+    room.markUsed();
+    return seat;
+  }
+
+  private list(given: unknown): RoomInfo[] {
+    const name = given === undefined ? undefined : this.kindOf(given, 'rooms.list').name;
+    const rooms = [...this.directory.all()].filter(({ kind, isListed }) => isListed && kind === (name ?? kind));
+    return rooms.map(({ info }) => info);
+  }
+
+  /** Puts a guest in a room, or throws the refusal. Nothing is awaited between the last check and its entry. */
+  async place(wish: Wish, guest: Guest): Promise<void> {
+    while (guest.isWaiting()) {
+      if (this.state !== 'ok' && (this.state !== 'draining' || wish.seat === undefined)) throw shuttingDown();
+      const found = wish.room ?? this.match(wish);
+      const room = found ?? this.openFor(wish);
+      if (room.state === 'starting') {
+        // It holds a seat meanwhile, so that a crowd which arrives during a setup is split as it would be after.
+        const seats = wish.seat === undefined && !room.door.isFull(room.players) ? 1 : 0;
+        room.door.held += seats;
+        try {
+          await room.ready;
+        } catch (error) {
+          throw isMeant(error) ? error : refused('it could not set the room up');
+        } finally {
+          room.door.held -= seats;
+        }
+        // The setup may have locked the room, or given its seats away.
+        if (!guest.isWaiting() || (found && !wish.room && !room.isOpen)) continue;
+      }
+      if (room.state === 'ended') throw noRoom(room.id);
+      const seat = wish.seat === undefined ? undefined : takeSeat(room, wish.seat);
+      const pass = { auth: guest.auth, seat, isInvited: !found || seat !== undefined };
+      const refusal = room.door.refusal(room.players, pass);
+      if (refusal) throw refusal;
+      return guest.enter(room, pass);
+    }
+  }
+
+  private match({ kind, options, create }: Wish): Instance | undefined {
+    const only = this.permanent.get(kind.name);
+    if (!only) return create ? undefined : this.directory.match(keyOf(kind, options));
+    if (only.state === 'ended') throw new ReplicationError('SHUTDOWN', `The room ${kind.name} has stopped.`);
+    if (create) throw refused(`${kind.name} is permanent, so there is only one`);
+    if (only.isPrivate) throw refused('the room is private. Give connect its id');
+    return only;
+  }
+
+  private openFor({ kind, options, create }: Wish): Instance {
+    if (create && !kind.def.clientsCreate) throw refused(`clients may not create rooms of ${kind.name}`);
+    if (create === false || !kind.def.clientsCreate) throw refused(`no room of ${kind.name} is open to this client`);
+    // A room that is still saving must not be loaded by its successor.
+    const key = keyOf(kind, options);
+    const after = Promise.all([...this.ending].filter((room) => room.key === key).map(({ disposed }) => disposed));
+    let room: Instance;
+    try {
+      room = this.open(kind, { options, after });
+    } catch {
+      throw refused(`it has as many rooms as limits.rooms, ${this.limits.rooms}`);
+    }
+    room.ready.catch((error: unknown) => void (isMeant(error) || room.failed(`the setup of ${kind.name}`, error)));
+    return room;
+  }
+
+  /** Takes no more clients, but for those with a seat or a session to resume. */
+  drain(leftMs: number): void {
+    if (this.state !== 'ok') return;
+    this.state = 'draining';
+    for (const room of [...this.directory.all()]) room.drain(leftMs);
+  }
+
+  async close(): Promise<void> {
+    this.state = 'closed';
+    for (const room of [...this.directory.all()]) room.stop();
+    await Promise.all([...this.ending].map(({ disposed }) => disposed));
+  }
+}
+
+/** Whether what a setup threw is a reason for the client, rather than a fault. */
+function isMeant(error: unknown): error is ReplicationError {
+  return isSessionError(error) && (error.code === 'CONNECTION_FAILURE' || error.code === 'SHUTDOWN');
+}
+
+function takeSeat(room: Instance, secret: string): Json {
+  const seat = room.seats.take(secret, now());
+  if (!seat) throw refused('the seat is unknown, taken already or expired');
+  return seat.data;
+}
