@@ -6,7 +6,9 @@ const ENTRY_POINTS = {
   replicore: 'src/index.ts',
   'replicore/client': 'src/node/client.ts',
   'replicore/node': 'src/node/index.ts',
+  'replicore/react': 'src/react/index.ts',
   'replicore/testing': 'src/testing/index.ts',
+  'replicore/three': 'src/three/index.ts',
 };
 
 export default defineConfig({

@@ -361,6 +361,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
         this.#timers.run();
       }
       if (!this.stopped) this.#simulator.step(sessions.open, nowMs);
+      if (!this.stopped) core.signals.draw.emit();
       if (!this.stopped) this.#onTick.emit({ tick: core.tick, dt: 1 / core.protocol.tickRate });
       if (!this.stopped) this.#send();
       sessions.sendFrames(nowMs);

@@ -7,7 +7,9 @@ export const ENTRY_POINTS = {
   replicore: join(root, 'src/index.ts'),
   'replicore/client': join(root, 'src/browser/index.ts'),
   'replicore/node': join(root, 'src/node/index.ts'),
+  'replicore/react': join(root, 'src/react/index.ts'),
   'replicore/testing': join(root, 'src/testing/index.ts'),
+  'replicore/three': join(root, 'src/three/index.ts'),
 };
 
 export function programOf(files: readonly string[]): ts.Program {
