@@ -29,7 +29,7 @@ export abstract class Column {
   readonly label: string;
   marks = new Uint8Array(0);
   /** A write has nothing to do but store while `gate[row] & bit` is set. */
-  protected gate: Uint8Array = this.marks;
+  gate: Uint8Array = this.marks;
   protected readonly bit: number;
   /** Whether a client must journal changes to it. */
   watched = false;

@@ -13,7 +13,7 @@ import { componentOf, deadHandle, fieldOf } from './failures.js';
 import { ABSENT, BUILDING, DYING, GONE, GUARDED, LOCAL, MOVED, PROXY } from './flags.js';
 import { Listeners } from './listeners.js';
 import { NodeImpl } from './node.js';
-import { outOfLine } from './out-of-line.js';
+import { find } from './out-of-line.js';
 import type { Table } from './table.js';
 import { teleport, worldTransformOf } from './transforms.js';
 import { childrenOf, frozenChildrenOf, nodeRootOf, setParent } from './tree.js';
@@ -22,19 +22,22 @@ import { childrenOf, frozenChildrenOf, nodeRootOf, setParent } from './tree.js';
 const NO_COMPONENT = {};
 
 export class EntityImpl {
+  /** One component and its accessor, which `get` then finds in the first bytes of this object. */
+  private usualComponent: object = NO_COMPONENT;
+  private usualAccessor: unknown = undefined;
   life = BUILDING;
   extra: Extra | undefined = undefined;
   nextById: EntityImpl | undefined = undefined;
-  /** One component and its accessor, which `get` then finds without leaving this object. */
-  private usualComponent: object = NO_COMPONENT;
-  private usualAccessor: unknown = undefined;
+  readonly table: Table;
+  readonly row: number;
+  /** Its id on the wire, which it has even when it is not an item itself. */
+  readonly key: number;
 
-  /** @param key Its id on the wire, which it has even when it is not an item itself. */
-  constructor(
-    readonly table: Table,
-    readonly row: number,
-    public key: number,
-  ) {}
+  constructor(table: Table, row: number, key: number) {
+    this.table = table;
+    this.row = row;
+    this.key = key;
+  }
 
   get entry(): Entry {
     return this.table.entry!;
@@ -122,16 +125,10 @@ export class EntityImpl {
   }
 
   get(component: ComponentDef): unknown {
-    return component === this.usualComponent ? this.usualAccessor : this.find(component);
+    return component === this.usualComponent ? this.usualAccessor : find.call(this, component);
   }
 
-  private find(component: ComponentDef): unknown {
-    const store = this.life === GONE ? undefined : this.table.storeOf(component);
-    const accessor = store && this.row < store.accessors.length ? store.accessors[this.row] : undefined;
-    return accessor ?? outOfLine(this.firstGet, this, component);
-  }
-
-  private firstGet(component: ComponentDef): unknown {
+  firstGet(component: ComponentDef): unknown {
     const site = this.locate(component, 'entity.get');
     const accessor = site?.store.accessor(site.row);
     // Something that moves is asked for every tick.
@@ -246,7 +243,8 @@ export class EntityImpl {
 
   despawn(): void {
     this.checkLive();
-    if (this.life !== DYING && !this.table.core.running?.despawn(this)) despawn(this);
+    // With `call`, it stays out of line.
+    if (this.life !== DYING && !this.table.core.running?.despawn(this)) despawn.call(undefined, this);
   }
 
   toJSON(): unknown {

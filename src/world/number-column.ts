@@ -27,7 +27,6 @@ export class NumberColumn extends Column {
   readonly axes: readonly string[] | undefined;
   readonly min: number;
   readonly max: number;
-  declare gate: Uint8Array;
 
   constructor(setup: ColumnSetup) {
     super(setup);

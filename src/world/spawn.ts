@@ -35,7 +35,12 @@ function checkOwner(core: Core, { name, entries }: PrefabDef, owner: Peer): void
   core.host.checkOwner(owner, 'world.spawn');
 }
 
-export function start({ table, row, name }: EntityImpl, values: unknown): void {
+function giveAll(root: EntityImpl, owner: Peer): void {
+  eachNode(root, (node) => setOwner(node, owner));
+}
+
+export function start(entity: EntityImpl, values: unknown): void {
+  const { table, row } = entity;
   if (!isRecord(values))
     throw badArgument(`world.spawn needs { Component: { field } } for with, but got ${show(values)}.`);
   const { stores } = table;
@@ -44,21 +49,17 @@ export function start({ table, row, name }: EntityImpl, values: unknown): void {
     while (i < stores.length && stores[i].component.name !== key) i++;
     if (i === stores.length) {
       const known = stores.map(({ component }) => component.name).join(', ');
-      throw badArgument(`world.spawn got values for ${show(key)}, which ${name} lacks. It has ${known}.`);
+      throw badArgument(`world.spawn got values for ${show(key)}, which ${entity.name} lacks. It has ${known}.`);
     }
     if (values[key] !== undefined) stores[i].start(row, values[key], 'world.spawn');
   }
 }
 
-/** Runs game code that builds entities. If it throws, none of them is left behind. */
-function building(made: readonly EntityImpl[], what: string, build: () => void): void {
-  try {
-    build();
-  } catch (cause) {
-    for (const entity of made) if (entity.alive) destroy([entity]);
-    if (cause instanceof ReplicationError) throw cause;
-    throw new ReplicationError('HANDLER_FAILED', `A materialize hook of ${what} threw: ${messageOf(cause)}`, { cause });
-  }
+/** Game code threw while it built these entities, so none of them is left behind. @returns The error to throw. */
+function abandon(made: readonly EntityImpl[], what: string, cause: unknown): ReplicationError {
+  for (const entity of made) if (entity.alive) destroy([entity]);
+  if (cause instanceof ReplicationError) return cause;
+  return new ReplicationError('HANDLER_FAILED', `A materialize hook of ${what} threw: ${messageOf(cause)}`, { cause });
 }
 
 /** @param prepare Gets the new entities, parents first, before any hook or signal. */
@@ -89,15 +90,17 @@ export function spawn(
   }
   const made: EntityImpl[] = [];
   insert(root, parent, made, true);
-  if (owner) eachNode(root, (node) => setOwner(node, owner));
+  if (owner) giveAll(root, owner);
   prepare?.(made);
-  building(made, prefab.name, () => {
-    for (const entity of made) {
-      materialize(entity, entity === root ? options.with : undefined);
-      announceMaterialized(entity);
+  try {
+    for (let i = 0; i < made.length; i++) {
+      materialize(made[i], i === 0 ? options.with : undefined);
+      announceMaterialized(made[i]);
     }
-  });
-  made.forEach(announceSpawn);
+  } catch (cause) {
+    throw abandon(made, prefab.name, cause);
+  }
+  for (let i = 0; i < made.length; i++) announceSpawn(made[i]);
   return root;
 }
 
@@ -110,10 +113,9 @@ export function load(core: Core, layout: MapLayout): Load {
   for (const first of layout.starts)
     insert(allocate(core, layout.placements[first], base + first), undefined, made, true);
   try {
-    building(made, `the map ${layout.map.name}`, () => {
-      for (const entity of made) materialize(entity);
-    });
-  } catch (error) {
+    for (const entity of made) materialize(entity);
+  } catch (cause) {
+    const error = abandon(made, `the map ${layout.map.name}`, cause);
     // Or clients would make what is in no node, and nothing would ever despawn that.
     core.loads.splice(core.loads.indexOf(loaded), 1);
     throw error;

@@ -136,7 +136,8 @@ export function isAtOrAbove(entity: EntityImpl, other: EntityImpl | undefined): 
 /** Throws unless the entity may leave its place, by despawning or by a change of parent. */
 export function checkFree(entity: EntityImpl, doing: string): void {
   const { entry, name } = entity;
-  entity.table.core.checkUnlocked(`${name} cannot ${doing}`);
+  const { core } = entity.table;
+  if (core.locked) core.checkUnlocked(`${name} cannot ${doing}`);
   if (entity.isProxy && (entry.options || entry.pinned))
     throw notAuthority(`${name} cannot ${doing}`, entity.table.core);
   const root = entry.pinned ? nodeRootOf(entity) : undefined;

@@ -71,7 +71,9 @@ export class World {
     options?: NoInfer<SpawnOptions<C | O>>,
   ): Entity<C> {
     const { core } = this;
-    return (core.running ? core.running.spawn(prefab, options ?? {}) : spawn(core, prefab, options ?? {})) as never;
+    if (core.running) return core.running.spawn(prefab, options ?? {}) as never;
+    // With `call`, it stays out of line.
+    return spawn.call(undefined, core, prefab, options ?? {}) as never;
   }
 
   /** Places a map of the protocol. Clients load it by themselves; there, this only returns the handle. */
