@@ -31,7 +31,7 @@ export class EntityImpl {
   readonly table: Table;
   readonly row: number;
   /** Its id on the wire, which it has even when it is not an item itself. */
-  readonly key: number;
+  key: number;
 
   constructor(table: Table, row: number, key: number) {
     this.table = table;
