@@ -11,7 +11,12 @@ type Role = 'stalled' | 'flooding' | 'garbage';
 const PAUSE_MS = 10;
 const MOST_BUFFERED = 1024 * 1024;
 
-export async function players(url: string, count: number) {
+interface Players {
+  readonly seen: { ticks: number; missed: number; closed: number };
+  readonly close: () => void;
+}
+
+export async function players(url: string, count: number): Promise<Players> {
   const seen = { ticks: 0, missed: 0, closed: 0 };
   const clients = await Promise.all(Array.from({ length: count }, () => connect(game, url)));
   for (const client of clients) {

@@ -1,5 +1,5 @@
 /** A room of movers with a clock that counts its ticks, for loading a real host. */
-import { component, message, prefab, protocol, Replicated, room, t, Transform2D } from 'replicore';
+import { component, message, prefab, protocol, Replicated, room, type Room, t, Transform2D } from 'replicore';
 
 export const Clock = component('Clock', { tick: t.int() });
 const Mover = prefab('Mover', { components: [Replicated, Transform2D] });
@@ -21,7 +21,7 @@ export interface Tally {
   readonly onTick?: () => void;
 }
 
-export function movers(count: number, { endings, onTick }: Tally) {
+export function movers(count: number, { endings, onTick }: Tally): Room {
   return room(game, {}, (server) => {
     const all = Array.from({ length: count }, () => server.world.spawn(Mover).get(Transform2D).position);
     const clock = server.world.single(Clock).get(Clock);

@@ -22,8 +22,9 @@ function memory(): { heldMb: number; rssMb: number } {
 async function clients(url: string): Promise<void> {
   const { seen, close } = await players(url, PLAYERS);
   const stop = new AbortController();
-  const done = misbehave(url, stop.signal);
   process.send!('in');
+  await once(process, 'message');
+  const done = misbehave(url, stop.signal);
   await once(process, 'message');
   stop.abort();
   await done;
@@ -38,15 +39,29 @@ async function badClients(seconds: number): Promise<void> {
   const host = await serve(movers(200, { endings, onTick: () => ticks++ }), { port: 0 });
   const child = fork(process.argv[1], ['clients', host.url]);
   await once(child, 'message');
-  const [startMs, before] = [performance.now(), ticks];
-  for (let sample = 1; sample <= SAMPLES; sample++) {
-    await sleep((1000 * seconds) / SAMPLES);
-    const { heldMb, rssMb } = memory();
-    console.log(
-      `${((sample * seconds) / SAMPLES).toFixed(0)} s: ${heldMb.toFixed(1)} MB held, ${rssMb.toFixed(0)} MB resident`,
-    );
-  }
-  console.log(`${ticks - before} ticks run of ${Math.floor((performance.now() - startMs) * 0.03)} due`, endings);
+  const watch = async (label: string, samples: number): Promise<void> => {
+    const sum = { ms: 0, ticks: 0, cpuMs: 0 };
+    const sizes = [];
+    for (let i = 0; i < samples; i++) {
+      const [startMs, before, cpu] = [performance.now(), ticks, process.cpuUsage()];
+      await sleep((1000 * seconds) / SAMPLES);
+      const { user, system } = process.cpuUsage(cpu);
+      sum.ms += performance.now() - startMs;
+      sum.ticks += ticks - before;
+      sum.cpuMs += (user + system) / 1000;
+      sizes.push(memory());
+      // The ticks that the collection held up are caught up with outside the sample.
+      await sleep(300);
+    }
+    const [rate, share] = [(1000 * sum.ticks) / sum.ms, (100 * sum.cpuMs) / sum.ms];
+    console.log(`${label}: ${rate.toFixed(1)} ticks a second, ${share.toFixed(0)}% of a core`);
+    console.log(`  MB held: ${sizes.map(({ heldMb }) => heldMb.toFixed(1)).join(' ')}`);
+    console.log(`  MB resident: ${sizes.map(({ rssMb }) => rssMb.toFixed(0)).join(' ')}`);
+  };
+  await watch('Players alone', SAMPLES / 4);
+  child.send('misbehave');
+  await watch('With the three', SAMPLES);
+  console.log(endings);
   child.send('stop');
   await once(child, 'exit');
   await host.close();
