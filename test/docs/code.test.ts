@@ -5,6 +5,7 @@ import { t } from 'replicore';
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { SESSION_CODES } from '../../src/errors.js';
 import { resolveLimits } from '../../src/limits.js';
+import { HOST_DEFAULTS } from '../../src/node/host-limits.js';
 import { WIRE_VERSION } from '../../src/wire/packets.js';
 import { RESIDUALS } from '../../src/wire/residuals.js';
 import { ENTRY_POINTS, errorsIn, exportsOf, programOf, stringsOf } from './compiler.js';
@@ -59,11 +60,12 @@ describe('the manual', () => {
     expect(lacking(textOf('fields.md'), Object.keys(t), (name) => `^\\| \`t\\.${name}[(<]`)).toEqual([]);
   });
 
-  test('gives every limit with its default', () => {
-    const rows = Object.entries(resolveLimits()).map(
-      ([name, value]) => `\`${name}\` +\\| ${value.toLocaleString('en')} `,
-    );
-    expect(lacking(textOf('sessions.md'), rows, (row) => row)).toEqual([]);
+  test.for([
+    ['sessions.md', resolveLimits()],
+    ['operations.md', HOST_DEFAULTS],
+  ] as const)('gives every limit with its default in %s', ([page, limits]) => {
+    const rows = Object.entries(limits).map(([name, value]) => `\`${name}\` +\\| ${value.toLocaleString('en')} `);
+    expect(lacking(textOf(page), rows, (row) => row)).toEqual([]);
   });
 
   test('describes the current wire version', () => {
