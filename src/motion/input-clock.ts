@@ -10,8 +10,10 @@ const SAMPLES = 256;
 const LATE_SHARE = 0.01;
 const LEAST_MARGIN_MS = 2;
 const MOST_MARGIN_TICKS = 0.4;
-/** So many deadlines in a row far beyond the usual mean that the link or the server's schedule has changed. */
-const CHANGE_SAMPLES = 16;
+/** So many deadlines in a row far to one side of the usual mean that the link or the server's schedule has changed. */
+const CHANGE_SAMPLES = 12;
+/** An input that is later than jitter explains by more than this was held up by an outage, which no lead would cover. */
+const OUTAGE_MS = 250;
 const CLOSING_MS = 300;
 const MOST_SLEW = 0.1;
 /** Farther ahead than this, it runs at half speed. */
@@ -35,10 +37,16 @@ export class InputClock {
   heard(tick: number, sentMs: number, spareTicks: number): void {
     const { deadlines, tickMs } = this;
     const deadlineMs = sentMs + (spareTicks - tick) * tickMs;
-    const isSurprise = deadlines.size > CHANGE_SAMPLES && deadlineMs > deadlines.quantile(0.75) + 2 * tickMs;
-    this.surprises = isSurprise ? this.surprises + 1 : 0;
-    if (this.surprises >= CHANGE_SAMPLES) deadlines.clear();
-    deadlines.add(deadlineMs);
+    if (deadlines.size === 0) return deadlines.add(deadlineMs);
+    const usualMs = deadlines.quantile(0.5);
+    const side = Math.abs(deadlineMs - usualMs) > 2 * tickMs ? Math.sign(deadlineMs - usualMs) : 0;
+    this.surprises = side * this.surprises > 0 ? this.surprises + side : side;
+    const hasChanged = Math.abs(this.surprises) >= CHANGE_SAMPLES;
+    if (hasChanged) {
+      deadlines.clear();
+      this.surprises = 0;
+    }
+    if (hasChanged || deadlineMs > deadlines.quantile(0.25) - OUTAGE_MS) deadlines.add(deadlineMs);
   }
 
   /**

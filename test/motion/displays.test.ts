@@ -6,7 +6,10 @@ import { drawnX, drift, fly, flying, frames, held, LANES, Pilot, Rock, Ship, SPE
 test.each(LANES)('S8: a node comes back owned and predicted, over %s', (_, link) => {
   const { net, client, connection, ship, stick } = flying({ link });
   const log: unknown[] = [];
-  client.world.onSpawn(Ship, (drone) => void log.push([drone.get(Pilot).fuel, drone.node!.isOwner, drone.node!.display]));
+  client.world.onSpawn(
+    Ship,
+    (drone) => void log.push([drone.get(Pilot).fuel, drone.node!.isOwner, drone.node!.display]),
+  );
   client.world.onDespawn(Ship, () => log.push('despawn'));
   for (let visit = 0; visit < 3; visit++) {
     connection.view.hide(ship);
@@ -24,34 +27,37 @@ test.each(LANES)('S8: a node comes back owned and predicted, over %s', (_, link)
   expect(log).toEqual([back(10), 'despawn', back(9), 'despawn', back(8), 'despawn', back(7)]);
 });
 
-test.each(LANES)("I1: another client can simulate a node from its owner's inputs, and stop again, over %s", (_, link) => {
-  const { net, joined, ship, stick } = flying({ link });
-  const other = joined();
-  const seen = held(other, ship);
-  stick.x = 1;
-  let before = drawnX(seen);
-  const watch = (count: number) =>
-    frames(net, count, () => {
-      // A switch glides, as a correction does.
-      expect(Math.abs(drawnX(seen) - before)).toBeLessThan(0.5);
-      before = drawnX(seen);
-    });
-  watch(120);
-  expect(drawnX(seen)).toBeLessThan(xOf(ship) - 0.4);
-  seen.node!.display = 'simulated';
-  watch(120);
-  expect(xOf(seen)).toBeCloseTo(xOf(ship) + ((other.predictedTick - net.server.tick) * SPEED) / 30, 9);
-  expect(drawnX(seen)).toBeGreaterThan(xOf(ship));
-  expect(other.stats.rollbacks).toBe(0);
-  stick.x = 0;
-  watch(60);
-  expect([xOf(seen), other.stats.rollbacks > 0]).toEqual([xOf(ship), true]);
-  seen.node!.display = 'interpolated';
-  stick.x = 1;
-  watch(120);
-  expect(drawnX(seen)).toBeLessThan(xOf(ship) - 0.4);
-  expectError(() => (seen.get(Pilot).fuel = 1), 'NOT_AUTHORITY');
-});
+test.each(LANES)(
+  "I1: another client can simulate a node from its owner's inputs, and stop again, over %s",
+  (_, link) => {
+    const { net, joined, ship, stick } = flying({ link });
+    const other = joined();
+    const seen = held(other, ship);
+    stick.x = 1;
+    let before = drawnX(seen);
+    const watch = (count: number) =>
+      frames(net, count, () => {
+        // A switch glides, as a correction does.
+        expect(Math.abs(drawnX(seen) - before)).toBeLessThan(0.5);
+        before = drawnX(seen);
+      });
+    watch(120);
+    expect(drawnX(seen)).toBeLessThan(xOf(ship) - 0.4);
+    seen.node!.display = 'simulated';
+    watch(120);
+    expect(xOf(seen)).toBeCloseTo(xOf(ship) + ((other.predictedTick - net.server.tick) * SPEED) / 30, 9);
+    expect(drawnX(seen)).toBeGreaterThan(xOf(ship));
+    expect(other.stats.rollbacks).toBe(0);
+    stick.x = 0;
+    watch(60);
+    expect([xOf(seen), other.stats.rollbacks > 0]).toEqual([xOf(ship), true]);
+    seen.node!.display = 'interpolated';
+    stick.x = 1;
+    watch(120);
+    expect(drawnX(seen)).toBeLessThan(xOf(ship) - 0.4);
+    expectError(() => (seen.get(Pilot).fuel = 1), 'NOT_AUTHORITY');
+  },
+);
 
 test('an owner can turn prediction off and on', () => {
   const { net, ship, mine, stick } = flying({ link: { latencyMs: 100 } });

@@ -35,7 +35,9 @@ export const fly = simulation(Ship, controls, (ship, input, context) => {
   position.y += input.move.y * SPEED * context.dt;
   if (input.fire && !pilot.jammed) {
     pilot.log.push(++pilot.shots);
-    pilot.lastShot = context.world.spawn(Bullet, { with: { Shot: { by: ship }, Transform2D: { position: { y: position.y } } } });
+    pilot.lastShot = context.world.spawn(Bullet, {
+      with: { Shot: { by: ship }, Transform2D: { position: { y: position.y } } },
+    });
   }
   extra.run?.(ship, context);
 });

@@ -98,7 +98,15 @@ test('a sample that is out of range, or a sampler that throws, is reported and c
     expect.stringContaining('no keyboard'),
   ]);
   expect([client.stats.droppedInputs, xOf(ship)]).toEqual([2, 0]);
-  expectError(() => client.input(simulation(Ship, {}, () => {}), () => ({})), 'BAD_ARGUMENT', 'Add it to its simulations');
+  expectError(
+    () =>
+      client.input(
+        simulation(Ship, {}, () => {}),
+        () => ({}),
+      ),
+    'BAD_ARGUMENT',
+    'Add it to its simulations',
+  );
 });
 
 test('an input that arrives out of range never reaches the simulation', () => {
@@ -117,7 +125,10 @@ test('an input that arrives out of range never reaches the simulation', () => {
   server.world.spawn(Ship, { owner: connection });
   tick();
   sent.length = 0;
-  endpoint.receive(a.map((byte, i) => byte | b[i]), 0);
+  endpoint.receive(
+    a.map((byte, i) => byte | b[i]),
+    0,
+  );
   tick();
   expect([connection.stats.droppedInputs, [...seen]]).toEqual([1, [0]]);
 });
@@ -129,7 +140,9 @@ test('a button inside a struct is a button, and a reference must be to something
     frog.get(Count).jumps += Number(keys.jump);
     frog.get(Count).target = at;
   });
-  const { net, world, join } = start(protocol({ name: 'pond', prefabs: [Frog], simulations: [hop] }), { link: { latencyMs: 100 } });
+  const { net, world, join } = start(protocol({ name: 'pond', prefabs: [Frog], simulations: [hop] }), {
+    link: { latencyMs: 100 },
+  });
   const client = join();
   const connection = net.connectionOf(client);
   const [frog, fly] = [world.spawn(Frog, { owner: connection }), world.spawn(Frog)];

@@ -29,7 +29,11 @@ test.each(LANES)("N10: an owner's writes reach everyone, and no echo pulls them 
     mine.get(Transform2D).position.x = tick * 0.123;
     if (tick % 10 === 0) mine.get(Look).badges.push(tick);
     net.step();
-    expect([xOf(mine), drawnX(mine), mine.get(Look).badges.length]).toEqual([tick * 0.123, tick * 0.123, Math.floor(tick / 10)]);
+    expect([xOf(mine), drawnX(mine), mine.get(Look).badges.length]).toEqual([
+      tick * 0.123,
+      tick * 0.123,
+      Math.floor(tick / 10),
+    ]);
   }
   expect(mine.confirmed(Transform2D).position.x).toBeLessThan(xOf(mine));
   net.step(60);
@@ -50,7 +54,9 @@ test('N10: nobody else may write them, and the owner no other field', () => {
 test.each(LANES)('the server can refuse a write or store another value, and the owner is told, over %s', (_, link) => {
   const { net, connection, avatar, mine, theirs } = party(link);
   net.server.onWrite(Look, (_entity, { hat }, from) => from === connection && hat !== 'crown');
-  net.server.onWrite(Transform2D, (_entity, { position }) => (position && position.x > 10 ? { position: { x: 10 } } : true));
+  net.server.onWrite(Transform2D, (_entity, { position }) =>
+    position && position.x > 10 ? { position: { x: 10 } } : true,
+  );
   const changes: string[][] = [];
   mine.onChange(Look, 'hat', (value, previous) => changes.push([previous, value]));
   mine.get(Look).hat = 'cap';

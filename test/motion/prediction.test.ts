@@ -5,31 +5,34 @@ import { drawnX, extra, flying, frames, held, LANES, Pilot, Rock, Ship, STEADY_L
 
 const RUNS = LANES.flatMap(([lane, link]) => (['30', '60'] as const).map((rate) => [lane, rate, link] as const));
 
-test.each(RUNS)('I2: ten minutes over %s at %s frames a second need corrections only for late inputs', (_, rate, link) => {
-  const { net, client, connection, ship, mine, stick, rollbacks } = flying({ seed: 7, link });
-  const missed = new Set<number>();
-  let [missing, buffered] = [connection.stats.missingInputs, 0];
-  net.server.onTick(({ tick }) => {
-    if (connection.stats.missingInputs > missing) missed.add(tick);
-    missing = connection.stats.missingInputs;
-    buffered += connection.stats.bufferedInputs;
-  });
-  const ticks = 18_000;
-  for (let frame = 0; frame < (ticks * Number(rate)) / 30; frame++) {
-    [stick.x, stick.y] = [Math.sin(frame / 20), Math.cos(frame / 7)];
-    net.advance(1000 / Number(rate));
-  }
-  // A rollback is noticed at the newest frame, which may be a few ticks past the late input.
-  const unexplained = rollbacks.filter(({ tick }) => ![0, 1, 2, 3, 4, 5, 6].some((back) => missed.has(tick - back)));
-  console.log(`${missed.size} late, ${rollbacks.length} rollbacks, ${(buffered / ticks).toFixed(2)} ticks buffered`);
-  expect(unexplained).toEqual([]);
-  expect(missed.size / ticks).toBeLessThan(0.005);
-  expect(buffered / ticks).toBeLessThanOrEqual(3);
-  stick.x = stick.y = 0;
-  net.step(30);
-  expect(mine.read(Transform2D).position).toEqual(ship.read(Transform2D).position);
-  expect(client.stats.droppedInputs).toBe(0);
-});
+test.each(RUNS)(
+  'I2: ten minutes over %s at %s frames a second need corrections only for late inputs',
+  (_, rate, link) => {
+    const { net, client, connection, ship, mine, stick, rollbacks } = flying({ seed: 7, link });
+    const missed = new Set<number>();
+    let [missing, buffered] = [connection.stats.missingInputs, 0];
+    net.server.onTick(({ tick }) => {
+      if (connection.stats.missingInputs > missing) missed.add(tick);
+      missing = connection.stats.missingInputs;
+      buffered += connection.stats.bufferedInputs;
+    });
+    const ticks = 18_000;
+    for (let frame = 0; frame < (ticks * Number(rate)) / 30; frame++) {
+      [stick.x, stick.y] = [Math.sin(frame / 20), Math.cos(frame / 7)];
+      net.advance(1000 / Number(rate));
+    }
+    // A rollback is noticed at the newest frame, which may be a few ticks past the late input.
+    const unexplained = rollbacks.filter(({ tick }) => ![0, 1, 2, 3, 4, 5, 6].some((back) => missed.has(tick - back)));
+    console.log(`${missed.size} late, ${rollbacks.length} rollbacks, ${(buffered / ticks).toFixed(2)} ticks buffered`);
+    expect(unexplained).toEqual([]);
+    expect(missed.size / ticks).toBeLessThan(0.005);
+    expect(buffered / ticks).toBeLessThanOrEqual(3);
+    stick.x = stick.y = 0;
+    net.step(30);
+    expect(mine.read(Transform2D).position).toEqual(ship.read(Transform2D).position);
+    expect(client.stats.droppedInputs).toBe(0);
+  },
+);
 
 test.each(LANES)('an input shows in the next drawn frame over %s, wherever in a tick it comes', (_, link) => {
   const { net, mine, stick } = flying({ link });
@@ -53,22 +56,27 @@ test.each([24, 60, 144])('a predicted node is drawn at an even pace at %i frames
   }
 });
 
-test.each(STEADY_LANES)('I2: a shove by the server is rolled back to once, and the inputs since are replayed, over %s', (_, link) => {
-  const { net, client, ship, mine, stick, rollbacks } = flying({ link });
-  stick.x = 1;
-  net.step(10);
-  ship.get(Transform2D).position.y = 1.2345678;
-  const tick = net.server.tick + 1;
-  stepUntil(net, () => rollbacks.length > 0);
-  expect(rollbacks).toEqual([{ tick, replayedTicks: client.predictedTick - 1 - tick, field: 'Transform2D.position' }]);
-  expect(mine.get(Transform2D).position.y).toBe(1.2345678);
-  const [ahead, aheadTick] = [xOf(mine), client.predictedTick];
-  expect(mine.confirmed(Transform2D).position.x).toBeLessThan(xOf(ship));
-  net.step(aheadTick - net.server.tick);
-  expect(xOf(ship)).toBe(ahead);
-  net.step(30);
-  expect(client.stats.rollbacks).toBe(1);
-});
+test.each(STEADY_LANES)(
+  'I2: a shove by the server is rolled back to once, and the inputs since are replayed, over %s',
+  (_, link) => {
+    const { net, client, ship, mine, stick, rollbacks } = flying({ link });
+    stick.x = 1;
+    net.step(10);
+    ship.get(Transform2D).position.y = 1.2345678;
+    const tick = net.server.tick + 1;
+    stepUntil(net, () => rollbacks.length > 0);
+    expect(rollbacks).toEqual([
+      { tick, replayedTicks: client.predictedTick - 1 - tick, field: 'Transform2D.position' },
+    ]);
+    expect(mine.get(Transform2D).position.y).toBe(1.2345678);
+    const [ahead, aheadTick] = [xOf(mine), client.predictedTick];
+    expect(mine.confirmed(Transform2D).position.x).toBeLessThan(xOf(ship));
+    net.step(aheadTick - net.server.tick);
+    expect(xOf(ship)).toBe(ahead);
+    net.step(30);
+    expect(client.stats.rollbacks).toBe(1);
+  },
+);
 
 test('an effect can tell a replay from a first run, and a call is made once', () => {
   const { net, client, ship, mine, rollbacks } = flying({ link: { latencyMs: 100 } });
@@ -133,15 +141,23 @@ test('a node that changes hands is predicted by its new owner alone', () => {
 });
 
 test('a variant, a child, a quaternion and a nested number are all predicted without corrections', () => {
-  const Engine = component('Engine', { heat: t.struct({ value: t.float({ step: 0.1 }) }), secret: t.float({ step: 0.1, condition: 'noOwner' }) });
-  const Tank = prefab('Tank', { components: [Replicated, Transform3D, Engine], children: { turret: { components: [Transform3D] } } });
+  const Engine = component('Engine', {
+    heat: t.struct({ value: t.float({ step: 0.1 }) }),
+    secret: t.float({ step: 0.1, condition: 'noOwner' }),
+  });
+  const Tank = prefab('Tank', {
+    components: [Replicated, Transform3D, Engine],
+    children: { turret: { components: [Transform3D] } },
+  });
   const Heavy = prefab('Heavy', { extends: Tank });
   const drive = simulation(Tank, { turn: t.float() }, (tank, { turn }, { tick }) => {
     const half = turn * tick;
     tank.child('turret')!.get(Transform3D)!.rotation = { x: 0, y: Math.sin(half), z: 0, w: Math.cos(half) };
     tank.get(Engine).heat.value += turn;
   });
-  const { net, world, join } = start(protocol({ name: 'tanks', prefabs: [Heavy], simulations: [drive] }), { link: { latencyMs: 60 } });
+  const { net, world, join } = start(protocol({ name: 'tanks', prefabs: [Heavy], simulations: [drive] }), {
+    link: { latencyMs: 60 },
+  });
   const client = join();
   const tank = world.spawn(Heavy, { owner: net.connectionOf(client), with: { Engine: { secret: 7.123 } } });
   net.step(60);
@@ -159,10 +175,18 @@ test('a wrong simulation or display fails where it is defined', () => {
   const Loose = prefab('Loose', { components: [Transform2D] });
   expectError(() => simulation(Loose, {}, run), 'BAD_DEFINITION', 'Loose', 'Replicated');
   expectError(() => simulation(Ship, { aim: 3 as never }, run), 'BAD_DEFINITION', 'input.aim');
-  expectError(() => protocol({ name: 'x', prefabs: [Rock], simulations: [simulation(Ship, {}, run)] }), 'BAD_DEFINITION', 'Add Ship');
+  expectError(
+    () => protocol({ name: 'x', prefabs: [Rock], simulations: [simulation(Ship, {}, run)] }),
+    'BAD_DEFINITION',
+    'Add Ship',
+  );
   const Shown = prefab('Shown', { extends: Rock, display: { others: 'simulated' } });
   expectError(() => protocol({ name: 'x', prefabs: [Shown] }), 'BAD_DEFINITION', 'no simulation for Shown');
-  expectError(() => prefab('Odd', { extends: Rock, display: { others: 'predicted' as never } }), 'BAD_DEFINITION', 'display.others');
+  expectError(
+    () => prefab('Odd', { extends: Rock, display: { others: 'predicted' as never } }),
+    'BAD_DEFINITION',
+    'display.others',
+  );
   expectError(() => prefab('Odd', { extends: Rock, ownerWrites: [Pilot] }), 'BAD_DEFINITION', 'Pilot');
 });
 

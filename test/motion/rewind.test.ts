@@ -9,7 +9,11 @@ const Post = prefab('Post', { components: [Replicated, Transform2D] });
 const Gun = prefab('Gun', { components: [Replicated, Transform2D] });
 const Shoot = message('Shoot', { x: t.float() }, { to: 'server' });
 let onShot: (x: number) => void;
-const aim = simulation(Gun, { x: t.float(), fire: t.button() }, (_, { x, fire }, { isServer }) => void (fire && isServer && onShot(x)));
+const aim = simulation(
+  Gun,
+  { x: t.float(), fire: t.button() },
+  (_, { x, fire }, { isServer }) => void (fire && isServer && onShot(x)),
+);
 const game = protocol({ name: 'range', prefabs: [Runner, Post, Gun], messages: [Shoot], simulations: [aim] });
 const RADIUS = 0.1;
 
@@ -20,7 +24,9 @@ function range(link: object) {
   const client = rig.joined();
   const connection = net.connectionOf(client);
   const gun = world.spawn(Gun, { owner: connection });
-  net.server.onTick(({ dt }) => [runner, post, gun].forEach((one: Entity<typeof Transform2D>) => (one.get(Transform2D).position.x += 8 * dt)));
+  net.server.onTick(({ dt }) =>
+    [runner, post, gun].forEach((one: Entity<typeof Transform2D>) => (one.get(Transform2D).position.x += 8 * dt)),
+  );
   net.server.handle(Shoot, ({ x }) => onShot(x));
   frames(net, 180, () => drawnX(held(client, runner)));
   return { ...rig, runner, post, gun, client, connection, seen: held(client, runner) };
@@ -30,22 +36,25 @@ const CASES = [50, 150, 300].flatMap((roundTripMs) =>
   ['an input', 'a message'].flatMap((way) => [true, false].map((datagrams) => [way, roundTripMs, datagrams] as const)),
 );
 
-test.each(CASES)('a shot by %s at the drawn position hits at %i ms, and misses without rewinding (datagrams %s)', (way, roundTripMs, datagrams) => {
-  const { net, client, connection, runner, seen } = range({ latencyMs: roundTripMs / 2, jitterMs: 10, datagrams });
-  const shots: { rewound: boolean; plain: boolean }[] = [];
-  onShot = (x) => {
-    const hits = () => Math.abs(xOf(runner) - x) < RADIUS;
-    shots.push({ rewound: net.server.rewind(connection, hits), plain: hits() });
-  };
-  let presses = 0;
-  client.input(aim, () => ({ x: drawnX(seen), fire: presses > 0 && presses-- > 0 }));
-  frames(net, 330, (frame) => {
-    if (frame % 15 !== 0 || frame >= 300) return;
-    if (way === 'an input') presses++;
-    else client.send(Shoot, { x: drawnX(seen) });
-  });
-  expect(shots).toEqual(Array(20).fill({ rewound: true, plain: false }));
-});
+test.each(CASES)(
+  'a shot by %s at the drawn position hits at %i ms, and misses without rewinding (datagrams %s)',
+  (way, roundTripMs, datagrams) => {
+    const { net, client, connection, runner, seen } = range({ latencyMs: roundTripMs / 2, jitterMs: 10, datagrams });
+    const shots: { rewound: boolean; plain: boolean }[] = [];
+    onShot = (x) => {
+      const hits = () => Math.abs(xOf(runner) - x) < RADIUS;
+      shots.push({ rewound: net.server.rewind(connection, hits), plain: hits() });
+    };
+    let presses = 0;
+    client.input(aim, () => ({ x: drawnX(seen), fire: presses > 0 && presses-- > 0 }));
+    frames(net, 330, (frame) => {
+      if (frame % 15 !== 0 || frame >= 300) return;
+      if (way === 'an input') presses++;
+      else client.send(Shoot, { x: drawnX(seen) });
+    });
+    expect(shots).toEqual(Array(20).fill({ rewound: true, plain: false }));
+  },
+);
 
 test('a rewind moves only what the client interpolates, keeps what is assigned, and puts the rest back even if it throws', () => {
   const { net, client, connection, runner, post, gun, seen } = range({ latencyMs: 100 });

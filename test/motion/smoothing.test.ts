@@ -57,10 +57,15 @@ test.each(LANES)('I2: an error of 4 units glides for 200 ms, and one of 6 snaps,
 });
 
 test('a field and the space set their own interval and snap distance, and a quaternion glides the short way', () => {
-  const Dial = component('Dial', { value: t.float({ intervalMs: 1000, snap: 50 }), raw: t.float({ interpolate: false }) });
+  const Dial = component('Dial', {
+    value: t.float({ intervalMs: 1000, snap: 50 }),
+    raw: t.float({ interpolate: false }),
+  });
   const Thing = prefab('Thing', { components: [Replicated, Transform3D, Dial] });
   const simulations = [simulation(Thing, {}, () => {})];
-  const { net, world, join } = start(protocol({ name: 'dials', prefabs: [Thing], simulations, space: { snap: 100, intervalMs: 400 } }));
+  const { net, world, join } = start(
+    protocol({ name: 'dials', prefabs: [Thing], simulations, space: { snap: 100, intervalMs: 400 } }),
+  );
   const client = join();
   const thing = world.spawn(Thing, { owner: net.connectionOf(client) });
   net.step(30);

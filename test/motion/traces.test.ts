@@ -17,7 +17,8 @@ interface Point {
 function pointOn(path: readonly Point[], ms: number): Point | undefined {
   if (ms < path[0].ms || ms > path.at(-1)!.ms) return undefined;
   let [low, high] = [0, path.length - 1];
-  while (high - low > 1) [low, high] = path[(low + high) >> 1].ms <= ms ? [(low + high) >> 1, high] : [low, (low + high) >> 1];
+  while (high - low > 1)
+    [low, high] = path[(low + high) >> 1].ms <= ms ? [(low + high) >> 1, high] : [low, (low + high) >> 1];
   const [a, b] = [path[low], path[high]];
   const share = (ms - a.ms) / (b.ms - a.ms || 1);
   return { ms, x: a.x + share * (b.x - a.x), y: a.y + share * (b.y - a.y), z: a.z + share * (b.z - a.z) };
@@ -59,19 +60,24 @@ function draw(paths: readonly (readonly Point[])[], tickRate: number, link: (typ
     }
   }
   const errorCm = 100 * Float64Array.from(errors).sort()[Math.floor(0.99 * errors.length)];
-  console.log(`${errors.length} positions: ${errorCm.toFixed(2)} cm, ${delayMs.toFixed(0)} ms, ${(100 * drift).toFixed(1)}%`);
+  console.log(
+    `${errors.length} positions: ${errorCm.toFixed(2)} cm, ${delayMs.toFixed(0)} ms, ${(100 * drift).toFixed(1)}%`,
+  );
   return { errorCm, delayMs, drift };
 }
 
 /** Splits each track where it has a gap or a jump, and leaves out rows that only repeat the one before. */
-function pathsOf({ file, unit = 1 }: { file: string; unit?: number }, msOf: (frame: number, seconds: number) => number): Point[][] {
+function pathsOf(
+  { file, unit = 1 }: { file: string; unit?: number },
+  msOf: (frame: number, seconds: number) => number,
+): Point[][] {
   const open = new Map<unknown, Point[]>();
   const paths: Point[][] = [];
   for (const line of readFileSync(file, 'utf8').split('\n')) {
-if (!/^\d/.test(line)) continue;
-const [id, frame, ...rest] = line.split('\t').map(Number);
-const [x, y, z] = rest.map((value) => value * unit);
-const point = { ms: msOf(frame, rest[6]), x, y, z };
+    if (!/^\d/.test(line)) continue;
+    const [id, frame, ...rest] = line.split('\t').map(Number);
+    const [x, y, z] = rest.map((value) => value * unit);
+    const point = { ms: msOf(frame, rest[6]), x, y, z };
     const last = open.get(id)?.at(-1);
     const distance = last ? Math.hypot(x - last.x, y - last.y, z - last.z) : Infinity;
     if (distance === 0) continue;
@@ -83,20 +89,36 @@ const point = { ms: msOf(frame, rest[6]), x, y, z };
 
 /** People who stroll and sway, where the recording is missing. */
 const STROLLS = Array.from({ length: 40 }, (_, id) =>
-  Array.from({ length: 500 }, (_, frame) => ({ ms: 62.5 * frame, x: frame / 20, y: id + 0.05 * Math.sin(frame / 3 + id), z: 0 })),
+  Array.from({ length: 500 }, (_, frame) => ({
+    ms: 62.5 * frame,
+    x: frame / 20,
+    y: id + 0.05 * Math.sin(frame / 3 + id),
+    z: 0,
+  })),
 );
 const hasCrowd = existsSync(RECORDED.crowd.file);
 
-test.each(LANES)(`${hasCrowd ? 'the recorded' : 'a synthetic'} crowd is drawn within 1.5 cm of its path over %s`, (_, link) => {
-  const { errorCm, delayMs, drift } = draw(hasCrowd ? pathsOf(RECORDED.crowd, (frame) => 62.5 * frame) : STROLLS, 16, link);
-  expect(errorCm).toBeLessThan(1.5);
-  expect(delayMs).toBeLessThanOrEqual(150);
-  expect(drift).toBeLessThan(0.1);
-});
+test.each(LANES)(
+  `${hasCrowd ? 'the recorded' : 'a synthetic'} crowd is drawn within 1.5 cm of its path over %s`,
+  (_, link) => {
+    const { errorCm, delayMs, drift } = draw(
+      hasCrowd ? pathsOf(RECORDED.crowd, (frame) => 62.5 * frame) : STROLLS,
+      16,
+      link,
+    );
+    expect(errorCm).toBeLessThan(1.5);
+    expect(delayMs).toBeLessThanOrEqual(150);
+    expect(drift).toBeLessThan(0.1);
+  },
+);
 
 if (existsSync(RECORDED.cars.file)) {
   test.each(LANES)('the recorded cars are drawn within 20 cm of their paths over %s', (_, link) => {
-    const { errorCm, delayMs } = draw(pathsOf(RECORDED.cars, (_frame, seconds) => 1000 * seconds), 30, link);
+    const { errorCm, delayMs } = draw(
+      pathsOf(RECORDED.cars, (_frame, seconds) => 1000 * seconds),
+      30,
+      link,
+    );
     expect(errorCm).toBeLessThan(20);
     expect(delayMs).toBeLessThanOrEqual(150);
   });
