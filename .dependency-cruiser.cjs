@@ -9,6 +9,7 @@ const LAYERS = [
   ['world/'],
   ['wire/'],
   ['link/'],
+  ['motion/'],
   ['server/', 'client/'],
   ['session/'],
   ['index.ts'],

@@ -33,7 +33,11 @@ test.each(SEEDS)('whatever happens to predicted nodes, every client ends as the 
     () => net.server.after(300 * random(), pick(connections).view.hide(pick(ships()))),
     () => pick(world.query(Shot))?.despawn(),
     () => {
-      const node = pick(pick(clients).world.query(Transform2D).filter((one) => one.prefab !== Rock))?.node;
+      const node = pick(
+        pick(clients)
+          .world.query(Transform2D)
+          .filter((one) => one.prefab !== Rock),
+      )?.node;
       if (node) node.display = pick(['interpolated', node.isOwner ? 'predicted' : 'simulated'] as const);
     },
   ];
@@ -56,7 +60,10 @@ test.each(SEEDS)('whatever happens to predicted nodes, every client ends as the 
       const { x, y } = ship.read(Transform2D).position;
       const position = { x: expect.closeTo(x, 1.99), y: expect.closeTo(y, 1.99) };
       expect(held(client, ship).read(Pilot)).toMatchObject({ shots, log, lastShot: null });
-      expect([held(client, ship).read(Transform2D), held(client, ship).drawn(Transform2D)]).toMatchObject([{ position }, { position }]);
+      expect([held(client, ship).read(Transform2D), held(client, ship).drawn(Transform2D)]).toMatchObject([
+        { position },
+        { position },
+      ]);
     }
   });
 });
