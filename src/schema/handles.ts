@@ -97,6 +97,8 @@ export interface Entity<in C = never> {
   setParent(parent: Entity | null, options?: { readonly keepWorld?: boolean }): void;
   /** Moves it, if told where, and has clients draw what changes in this tick as a jump. */
   teleport(to?: { readonly position?: Readonly<Vec2 | Vec3>; readonly rotation?: number | Readonly<Quat> }): void;
+  /** It and everything below it as bytes, for `world.restore`. `version` is the game's own number. */
+  save(options?: { readonly version?: number }): Uint8Array;
   /** Despawns it with everything below it. */
   despawn(): void;
 }

@@ -150,7 +150,7 @@ export const t: FieldTypes = {
   float: (options) => field(options, STEPPED, (o) => build.numberType('float', o)),
   angle: (options) => field(options, ['steps'], build.angleType),
   fixed: (options) => field(options, RANGE, (o) => build.numberType('fixed', o)),
-  deadline: (options) => field(options, [], () => new NumberType({ kind: 'float', discrete: true })),
+  deadline: (options) => field(options, [], () => new NumberType({ kind: 'float', discrete: true, isDeadline: true })),
   string: (options) => field(options, ['max'], (o) => new StringType(build.maxBytes(o))),
   bytes: (options) => field(options, ['max'], (o) => new BytesType(build.maxBytes(o))),
   enum: (members: unknown, options?: unknown) => field(options, [], () => new EnumType(members)),

@@ -6,7 +6,7 @@ import type { Core } from '../world/core.js';
 interface Timer {
   dueMs: number;
   /** Each moment is counted from the start: adding up periods would drift. */
-  readonly startMs: number;
+  startMs: number;
   runs: number;
   /** Orders timers that are due at the same moment. */
   readonly serial: number;
@@ -60,6 +60,14 @@ export class Timers {
         this.push(timer);
       }
       this.core.reporter.run(everyMs === undefined ? 'server.after' : 'server.every', callback);
+    }
+  }
+
+  /** Keeps each timer's remaining time when the clock is set. */
+  shift(ms: number): void {
+    for (const timer of this.heap) {
+      timer.startMs += ms;
+      timer.dueMs += ms;
     }
   }
 

@@ -16,6 +16,7 @@ import { BUILDING, GONE } from './flags.js';
 import { IdIndex } from './id-index.js';
 import { Reporter } from './listeners.js';
 import type { MotionHost, Running } from './motion-host.js';
+import type { Saves } from './saving.js';
 import { Signals } from './signals.js';
 import { Table } from './table.js';
 
@@ -51,6 +52,8 @@ export class Core implements Scope {
   /** Whether changes are queued for the wire. */
   readonly tracking: boolean;
   host = NO_HOST;
+  /** Undefined on a client. */
+  saves: Saves | undefined = undefined;
   motion: MotionHost = {};
   running: Running | undefined = undefined;
   /** On a client, the id of its connection. */
@@ -74,7 +77,8 @@ export class Core implements Scope {
   /** The roots of the nodes that each peer owns. */
   readonly owned = new Map<Peer, Set<EntityImpl>>();
   private readonly tableBy = new Map<Entry | ComponentDef, Table>();
-  private nextKey = 1;
+  /** The first id that has not been reserved. */
+  nextKey = 1;
   private lowestLocalKey = 0;
 
   constructor(

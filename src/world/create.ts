@@ -24,6 +24,15 @@ export function allocate(core: Core, blueprint: Blueprint, key: number): EntityI
   return entity;
 }
 
+/** Lets queries, ids and the wire find one allocated entity. */
+export function enter(entity: EntityImpl): void {
+  const { table, entry } = entity;
+  table.version++;
+  table.core.gains++;
+  if (entry.onWire || entity.extra?.placement) table.core.index.add(entity);
+  if (entry.options) table.touch(entity.row, LINKED);
+}
+
 /**
  * Puts an allocated entity into the world, and makes those below it.
  * @param made Collects the entities, parents first.
@@ -35,12 +44,9 @@ export function insert(
   made: EntityImpl[],
   withNodes: boolean,
 ): void {
-  const { table, blueprint, entry } = entity;
+  const { table, blueprint } = entity;
   made.push(entity);
-  table.version++;
-  table.core.gains++;
-  if (entry.onWire || entity.extra?.placement) table.core.index.add(entity);
-  if (entry.options) table.touch(entity.row, LINKED);
+  enter(entity);
   if (parent) link(entity, parent);
   for (const child of blueprint.children) {
     if (child.options && !withNodes) continue;

@@ -14,6 +14,7 @@ import { ABSENT, BUILDING, DYING, GONE, GUARDED, LOCAL, MOVED, PROXY } from './f
 import { Listeners } from './listeners.js';
 import { NodeImpl } from './node.js';
 import { find } from './out-of-line.js';
+import { savesOf } from './saving.js';
 import type { Table } from './table.js';
 import { teleport, worldTransformOf } from './transforms.js';
 import { childrenOf, frozenChildrenOf, nodeRootOf, setParent } from './tree.js';
@@ -239,6 +240,11 @@ export class EntityImpl {
   teleport(to: unknown = {}): void {
     this.checkLive();
     teleport(this, to);
+  }
+
+  save(options: unknown = {}): Uint8Array {
+    this.checkLive();
+    return savesOf(this.table.core, `${this.name} cannot be saved`).save(this, options);
   }
 
   despawn(): void {

@@ -43,7 +43,7 @@ export function give(root: EntityImpl, owner: Peer | undefined): void {
   }
 }
 
-function release(entity: EntityImpl): void {
+export function release(entity: EntityImpl): void {
   entity.extras().released = true;
   setOwner(entity, undefined);
   if (entity.entry.onWire) entity.table.touch(entity.row, LINKED);

@@ -12,6 +12,8 @@ export interface NumberSpec {
   readonly max?: number;
   readonly clamp?: boolean;
   readonly step?: Step;
+  /** A moment on the world's clock, which a restore moves with the clock. */
+  readonly isDeadline?: boolean;
   /** Values between two of its own mean nothing, so it is drawn as it is. */
   readonly discrete?: boolean;
   readonly isAngle?: boolean;
@@ -25,6 +27,7 @@ export class NumberType extends ValueType {
   readonly min: number;
   readonly max: number;
   readonly clamp: boolean;
+  readonly isDeadline: boolean;
   readonly discrete: boolean;
   readonly isAngle: boolean;
   readonly step: Step | undefined;
@@ -33,7 +36,16 @@ export class NumberType extends ValueType {
   private readonly high: number;
   private readonly bits: number;
 
-  constructor({ kind, min, max, clamp = false, step, discrete = kind === 'int', isAngle = false }: NumberSpec) {
+  constructor({
+    kind,
+    min,
+    max,
+    clamp = false,
+    isDeadline = false,
+    step,
+    discrete = kind === 'int',
+    isAngle = false,
+  }: NumberSpec) {
     super();
     const largest = step ? Math.min(MAX_STEPS * step.size, Number.MAX_VALUE) : LARGEST[kind];
     this.kind = kind;
@@ -46,6 +58,7 @@ export class NumberType extends ValueType {
       if (this.min > this.max) throw badOption('has no multiple of 1/65,536 from its min to its max. Widen them');
     }
     this.clamp = clamp;
+    this.isDeadline = isDeadline;
     this.discrete = discrete;
     this.isAngle = isAngle;
     this.step = step;
