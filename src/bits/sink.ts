@@ -238,6 +238,9 @@ export class BitSink {
     const { view, at } = this;
     const first = from >>> 3;
     const shift = from & 7;
+    // Nothing is worked out after the loop. V8 may compile it during its first run, and then bail out at every exit.
+    const rest = from + 8 * size;
+    this.at = at + size;
     if (shift === 0 && size > 64) this.bytes.set(source.bytes.subarray(first, first + size), at);
     else {
       const input = source.view;
@@ -246,8 +249,7 @@ export class BitSink {
         view.setInt32(at + i, low | ((input.getUint8(first + i + 4) << 1) << (31 - shift)), true);
       }
     }
-    this.at = at + size;
-    return from + 8 * size;
+    return rest;
   }
 
   /** Copies what was written into `target`, in whole words: it must have room for three bytes more. */

@@ -28,19 +28,22 @@ export class Blocks {
     const { events: out, layouts } = this;
     out.reset();
     this.snapshots.reset();
-    for (const feed of eventful) {
+    for (let i = 0; i < eventful.length; i++) {
+      const feed = eventful[i];
       feed.woke = feed.movers === 0;
       feed.departuresFrom = out.bitLength;
       writeDepartures(out, feed, feed.events!, layouts);
       feed.departuresTo = out.bitLength;
     }
-    for (const feed of eventful) {
+    for (let i = 0; i < eventful.length; i++) {
+      const feed = eventful[i];
       feed.arrivalsFrom = out.bitLength;
       writeArrivals(out, feed, feed.events!, layouts, feed.holders.length > 0 ? this.records : undefined);
       feed.arrivalsTo = out.bitLength;
       feed.woke &&= feed.movers > 0;
       if (feed.woke) this.startMoving(feed);
-      for (const view of feed.holders) view.eventful.push(feed);
+      const { holders } = feed;
+      for (let at = 0; at < holders.length; at++) holders[at].eventful.push(feed);
     }
   }
 

@@ -32,6 +32,10 @@ function sortTables({ items, size }: Bag<Table>): void {
   }
 }
 
+function settleEntering(entering: readonly EntityImpl[]): void {
+  for (let i = 0; i < entering.length; i++) entering[i].table.flags[entering[i].row] &= ~ENTERING;
+}
+
 export class Placer {
   /** The feeds that have events in this tick. */
   readonly eventful: ServerFeed[] = [];
@@ -54,19 +58,30 @@ export class Placer {
     );
   }
 
+  /**
+   * Each loop over entities ends a method of its own. V8 compiles a long loop during its first run, and that code bails
+   * out at whatever follows the loop, in tick after tick.
+   */
   run(): void {
     const { touched } = this.layouts.core;
+    if (this.containers.scale > 0) this.queueCrossers();
+    // Only now, since a mover that this takes STEADY from may have left its cell without saying so.
+    if (this.hasIndependents) this.updateIndependents();
+    if (touched.size === 0) return;
+    sortTables(touched);
+    for (let i = 0; i < touched.size; i++) {
+      this.scan(touched.items[i]);
+      touched.items[i].queue.clear();
+    }
+    touched.clear();
+    this.addAllEvents();
+    if (this.chosen.size > 0) this.chosen.clear();
+  }
+
+  private queueCrossers(): void {
     for (const layout of this.layouts.byTable) {
       if (layout && this.canCross(layout)) queueCrossers(layout, this.containers.scale);
     }
-    // Only now, since a mover that this takes STEADY from may have left its cell without saying so.
-    if (this.hasIndependents) this.updateIndependents();
-    sortTables(touched);
-    for (let i = 0; i < touched.size; i++) this.scan(touched.items[i]);
-    touched.clear();
-    const { items, size } = this.special;
-    for (let i = 0; i < size; i++) this.addEvents(items[i]);
-    if (this.chosen.size > 0) this.chosen.clear();
   }
 
   /** Visits the queued entities, without those that the visits add. */
@@ -125,7 +140,6 @@ export class Placer {
         this.place(nodeRootOf(entity)!);
       } else if (isSteady) markSteady(entity, layout);
     }
-    queue.clear();
   }
 
   private hasCrossed(root: EntityImpl, { feeds }: Layout<ServerFeed>): boolean {
@@ -216,6 +230,11 @@ export class Placer {
     if (root !== node && root.alive && root.isRoot && nodeParentOf(root) === undefined) this.place(root);
   }
 
+  private addAllEvents(): void {
+    const { items, size } = this.special;
+    for (let i = 0; i < size; i++) this.addEvents(items[i]);
+  }
+
   private addEvents(entity: EntityImpl): void {
     const { table, row } = entity;
     const { feeds, slots, baseline } = this.layouts.byTable[table.index];
@@ -232,6 +251,17 @@ export class Placer {
 
   /** Call once the events are written. */
   settle(): void {
+    const { special, eventful } = this;
+    if (special.size > 0) {
+      this.settleSpecial();
+      special.clear();
+    }
+    if (eventful.length === 0) return;
+    this.settleFeeds();
+    eventful.length = 0;
+  }
+
+  private settleSpecial(): void {
     const { items, size } = this.special;
     for (let i = 0; i < size; i++) {
       const { table, row, extra } = items[i];
@@ -240,17 +270,29 @@ export class Placer {
       if (table.flags[row] & DEAD || extra?.released) layout.baseline.stop(row);
       table.flags[row] &= ~(MOVED | CHANGED | LINKED);
     }
-    this.special.clear();
-    for (const feed of this.eventful) {
-      for (const { table, row } of feed.events!.entering) table.flags[row] &= ~ENTERING;
+  }
+
+  private settleFeeds(): void {
+    const { eventful } = this;
+    for (let i = 0; i < eventful.length; i++) {
+      const feed = eventful[i];
+      const { entering } = feed.events!;
       feed.events = undefined;
       this.containers.watch(feed);
+      if (entering.length > 0) settleEntering(entering);
     }
-    this.eventful.length = 0;
   }
 
   /** Call once the tick is sent. */
   freeDead(): void {
+    if (this.dead.size > 0) {
+      this.releaseDead();
+      this.dead.clear();
+    }
+    if (this.chosen.size > 0) this.chosen.clear();
+  }
+
+  private releaseDead(): void {
     const { items, size } = this.dead;
     for (let i = 0; i < size; i++) {
       const { table, row } = items[i];
@@ -260,7 +302,5 @@ export class Placer {
       this.rules.forget(items[i]);
       table.release(row);
     }
-    this.dead.clear();
-    if (this.chosen.size > 0) this.chosen.clear();
   }
 }

@@ -57,13 +57,15 @@ function writeFields(out: BitSink, layout: Layout, entity: EntityImpl): void {
 
 export function writeDepartures(out: BitSink, feed: Feed, { changed, leaving }: Events, layouts: Layouts): void {
   out.putSmall(changed.length);
-  for (const entity of changed) {
+  for (let i = 0; i < changed.length; i++) {
+    const entity = changed[i];
     const layout = layouts.byTable[entity.table.index];
     writeSlot(out, feed, layout, entity.row);
     writeFields(out, layout, entity);
   }
   out.putSmall(leaving.length);
-  for (const { table, row } of leaving) {
+  for (let i = 0; i < leaving.length; i++) {
+    const { table, row } = leaving[i];
     const layout = layouts.byTable[table.index];
     const { baseline } = layout;
     writeSlot(out, feed, layout, row);
@@ -88,16 +90,19 @@ export function writeArrivals(
     events.roused?.forEach((from, to) => feed.restingRuns().delete(from, to));
     events.rested?.forEach((from, to) => feed.restingRuns().add(from, to));
   }
-  out.putSmall(events.waking.length);
-  for (const { table, row } of events.waking) {
+  const { waking, entering } = events;
+  out.putSmall(waking.length);
+  for (let i = 0; i < waking.length; i++) {
+    const { table, row } = waking[i];
     const layout = layouts.byTable[table.index];
     const { pool, placeOf, lanes } = layout.baseline.movers;
     writeSlot(out, feed, layout, row);
     out.put(pool[placeOf[row] + SLOTS.MASK], lanes);
     feed.wake(layout.slots[row]);
   }
-  records?.begin(out, events.entering.length);
-  for (const entity of events.entering) {
+  records?.begin(out, entering.length);
+  for (let i = 0; i < entering.length; i++) {
+    const entity = entering[i];
     records?.write(out, entity);
     feed.add(entity, layouts.byTable[entity.table.index].baseline.isMoving(entity.row));
   }

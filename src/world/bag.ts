@@ -12,9 +12,9 @@ export class Bag<T> {
 
   clear(): void {
     const { items, size } = this;
+    this.size = 0;
     if (items.length > KEPT && size < items.length / 8) this.items = [];
     else if (size > 0 && typeof items[0] === 'object') for (let i = 0; i < size; i++) items[i] = undefined as T;
-    this.size = 0;
   }
 }
 
