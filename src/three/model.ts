@@ -6,7 +6,7 @@ import { isRecord, isThenable } from '../checks.js';
 import { messageOf, ReplicationError, show } from '../errors.js';
 import type { Entity } from '../schema/handles.js';
 import type { Reporter } from '../world/listeners.js';
-import { acquire, release, type Resource, resourcesOf } from './resources.js';
+import { acquire, markShown, release, type Resource, resourcesOf } from './resources.js';
 
 export interface Maker {
   /** Such as `the prefab Player`. */
@@ -63,6 +63,7 @@ export class Model {
     const { loaded, maker } = this;
     if (!loaded || this.object) return;
     group.add((this.object = loaded));
+    markShown(this.resources);
     if (!maker.config) return;
     this.guard(() => {
       this.binding = bind(this.entity, loaded, { config: maker.config });

@@ -8,6 +8,8 @@ export interface Resource {
 
 /** Not per scene: two scenes may share a resource. Infinity stands for one that is to be kept. */
 const users = new WeakMap<Resource, number>();
+/** What was disposed of and has not been in a scene since, so that the GPU holds nothing of it. */
+const spent = new WeakSet<Resource>();
 
 function isResource(value: unknown): value is Resource & Record<string, unknown> {
   return isRecord(value) && typeof value.dispose === 'function';
@@ -47,9 +49,15 @@ export function acquire(resources: Iterable<Resource>, count = 1): void {
   for (const resource of resources) users.set(resource, (users.get(resource) ?? 0) + count);
 }
 
-/** @returns Whether that was its last user. */
+export function markShown(resources: Iterable<Resource>): void {
+  for (const resource of resources) spent.delete(resource);
+}
+
+/** @returns Whether it is now to be disposed of. */
 export function release(resource: Resource): boolean {
   const left = users.get(resource)! - 1;
   users.set(resource, left);
-  return left === 0;
+  if (left > 0 || spent.has(resource)) return false;
+  spent.add(resource);
+  return true;
 }

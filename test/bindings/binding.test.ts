@@ -304,16 +304,16 @@ describe('faults', () => {
     const rock = bind(net.server.world.spawn(Rock), {});
     sending.register('taken', { get });
     const cases: [() => unknown, RegExp][] = [
-      [() => bind({} as any, {}), /needs an entity/],
-      [() => bind(entity, null as any), /needs an object/],
-      [() => bind(entity, {}, { confg: {} } as any), /no option "confg"/],
+      [() => bind({} as never, {}), /needs an entity/],
+      [() => bind(entity, null as never), /needs an object/],
+      [() => bind(entity, {}, { confg: {} } as never), /no option "confg"/],
       [() => bind(new World(game).spawn(Tank), {}), /stands alone/],
       [() => sending.register('taken', { get }), /"taken" a second time/],
       [() => sending.register('', { get }), /needs a name/],
       [() => sending.register('a', {}), /neither get nor set/],
-      [() => sending.register('a', { get: 1 } as any), /get needs a function/],
-      [() => sending.register('a', { type: 'flaot', get } as any), /Did you mean "float"/],
-      [() => sending.register(Health, 'hq' as any, { get }), /no field "hq"/],
+      [() => sending.register('a', { get: 1 } as never), /get needs a function/],
+      [() => sending.register('a', { type: 'flaot', get } as never), /Did you mean "float"/],
+      [() => sending.register(Health, 'hq' as never, { get }), /no field "hq"/],
       [() => rock.register(Aim, 'yaw', { get }), /Rock has no "Aim.yaw"/],
       [() => rock.register('a', { get }), /Add Properties/],
     ];

@@ -77,7 +77,7 @@ describe('a config', () => {
     const { net, showing, original, copy } = pair({ config: { entries: [{ property: 'label', type: 'string' }] } });
     showing.register('taken', { set() {} });
     const old = showing.config;
-    const error = failure(() => (showing.config = { entries: [saved.entries[1], entry as any] }));
+    const error = failure(() => (showing.config = { entries: [saved.entries[1], entry as never] }));
     expect(error).toMatchObject({ code: 'BAD_DEFINITION', message: expect.stringMatching(/^Config entry 2 /) });
     expect(error.message).toContain(words);
     expect(showing.config).toBe(old);
@@ -143,7 +143,7 @@ describe('what all objects share is out of reach', () => {
     original.cargo = JSON.parse('{ "__proto__": { "polluted": true } }');
     net.step();
     expect(Object.keys(copy.cargo as object)).toEqual(['__proto__']);
-    expect((copy.cargo as any).polluted).toBeUndefined();
+    expect((copy.cargo as { polluted?: boolean }).polluted).toBeUndefined();
     expect(errors).toEqual([]);
   });
 });
@@ -181,6 +181,6 @@ describe('a config file', () => {
 
   test('has each wrong entry listed with its line', () => {
     const { problems } = failure(() => parseReplicationConfig(sample.replace('vec3', 'vec4').replace('"cargo"', '""')));
-    expect(problems.map(({ line }: any) => line)).toEqual([4, 9]);
+    expect(problems.map(({ line }) => line)).toEqual([4, 9]);
   });
 });

@@ -1,7 +1,8 @@
 /** A game whose objects belong to an engine of its own. */
 import { readFileSync } from 'node:fs';
 import { bind, component, prefab, Properties, protocol, Replicated, simulation, t, Transform3D } from 'replicore';
-import { TestNet } from 'replicore/testing';
+import type { AnyPrefab, ReplicationConfig } from 'replicore';
+import { type LinkOptions, TestNet } from 'replicore/testing';
 
 export const Health = component('Health', {
   hp: t.int({ min: 0, max: 100, default: 100 }),
@@ -56,11 +57,18 @@ export class TankObject {
   }
 }
 
+interface Setting {
+  config?: ReplicationConfig;
+  kind?: AnyPrefab;
+  owned?: boolean;
+  link?: LinkOptions;
+}
+
 /** One entity, with an object bound to it on the server and another on a client. */
-export function pair({ config, kind = Tank, owned = false, link }: any = {}) {
+export function pair({ config, kind = Tank, owned = false, link }: Setting = {}) {
   const net = new TestNet(game, { link });
   const client = net.join();
-  const errors: any[] = [];
+  const errors: Error[] = [];
   net.server.onError((error) => errors.push(error));
   client.onError((error) => errors.push(error));
   const entity = net.server.world.spawn(kind as typeof Tank, { owner: owned ? net.connectionOf(client) : null });
@@ -73,7 +81,7 @@ export function pair({ config, kind = Tank, owned = false, link }: any = {}) {
   return { net, client, errors, entity, proxy, original, copy, sending, showing };
 }
 
-export function failure(work: () => unknown): any {
+export function failure(work: () => unknown) {
   try {
     work();
   } catch (error) {

@@ -63,7 +63,7 @@ describe.for([
   test('useComponent follows its arguments, and an optional component', () => {
     const { players, proxyOf, step } = session();
     step();
-    const view = mount((entity: any) => useComponent(entity, Crown) !== undefined, null);
+    const view = mount((entity) => useComponent(entity, Crown) !== undefined, null);
     view.render(proxyOf(0));
     players[1].add(Crown);
     step();
@@ -77,7 +77,7 @@ describe.for([
 
   test('useQuery renders when its entities change, and not when their values or other entities do', () => {
     const { net, client, players, step } = session();
-    const view = mount((world: any) => useQuery(world, Health, Crown).map(({ id }) => id), undefined);
+    const view = mount((world) => useQuery(world, Health, Crown).map(({ id }) => id), undefined);
     view.render(client.world);
     step();
     expect(view.state()).toEqual(['', 2]);
@@ -113,6 +113,18 @@ describe.for([
     expect(view.state()).toEqual(['closed', 4]);
   });
 
+  test('the state that comes with the end of the session is shown', () => {
+    const { net, client, players, proxyOf, step } = session();
+    step();
+    const proxy = proxyOf(0);
+    const view = mount(() => useComponent(proxy, Score)?.points);
+    players[0].get(Score).points = 9;
+    net.server.step(net.nowMs);
+    net.server.stop();
+    step();
+    expect([client.status, ...view.state()]).toEqual(['closed', '9', 2]);
+  });
+
   test('after unmounting, nothing is read', () => {
     const { client, proxyOf, step } = session();
     step();
@@ -133,7 +145,7 @@ test('the hooks render to a string, and refuse wrong arguments', () => {
   const text = (use: () => unknown) => renderToString(createElement(() => String(use())));
   const useAll = () => [useStatus(client), useQuery(client.world, Health).length, useComponent(proxyOf(0), Health)?.hp];
   expect(text(useAll)).toBe('connected,2,10');
-  expect(() => text(() => useQuery(client as any, Health))).toThrow('such as client.world');
-  expect(() => text(() => useComponent(Health as any, Health))).toThrow('needs an entity');
-  expect(() => text(() => useStatus(client.world as any))).toThrow('needs a client');
+  expect(() => text(() => useQuery(client as never, Health))).toThrow('such as client.world');
+  expect(() => text(() => useComponent(Health as never, Health))).toThrow('needs an entity');
+  expect(() => text(() => useStatus(client.world as never))).toThrow('needs a client');
 });

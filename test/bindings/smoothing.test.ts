@@ -5,10 +5,10 @@ import { Car, drive, Health, pair, TICK_MS } from './game.js';
 const DEGREE = Math.PI / 180;
 
 /** Changes a key on the server, and records what a client's setter gets at each drawn moment. */
-function watch(options: any, first: unknown, setting?: object) {
+function watch(options: object, first: unknown, setting?: object) {
   const { net, client, entity, sending, showing, errors } = pair(setting);
   let value = first;
-  const calls: { ms: number; value: any }[] = [];
+  const calls: { ms: number; value: unknown }[] = [];
   sending.register('p', { ...options, get: () => value });
   showing.register('p', { ...options, set: (shown: unknown) => calls.push({ ms: client.drawnMs, value: shown }) });
   net.step(30);

@@ -1,7 +1,7 @@
 import { component, prefab, protocol, Replicated, simulation, t } from 'replicore';
 import { Properties, Transform2D, Transform2DVertical, Transform3D, View } from 'replicore';
-import { TestNet } from 'replicore/testing';
-import { bindScene } from 'replicore/three';
+import { TestNet, type TestNetOptions } from 'replicore/testing';
+import { bindScene, type SceneOptions } from 'replicore/three';
 import { BoxGeometry, Group, Mesh, MeshBasicMaterial, type Object3D, Quaternion, Scene, Texture, Vector3 } from 'three';
 import { describe, expect, test, vi } from 'vitest';
 
@@ -20,10 +20,10 @@ const fuse = simulation(Bomb, { blow: t.button(), drop: t.button() }, (bomb, inp
 });
 const game = protocol({ name: 'yard', prefabs: [Crate, Truck, Walker, Pilot, Bomb], simulations: [fuse] });
 
-function stage({ plane, link }: any = {}) {
+function stage({ plane, link }: SceneOptions & TestNetOptions = {}) {
   const net = new TestNet(game, { link });
   const client = net.join();
-  const errors: any[] = [];
+  const errors: Error[] = [];
   client.onError((error) => errors.push(error));
   const root = new Scene();
   const scene = bindScene(client, root, { plane });
@@ -144,7 +144,7 @@ describe('objects', () => {
     crate.get(Properties).values.set('scale', { type: 'vec3', value: { x: 2, y: 2, z: 3 } });
     rest();
     const model = scene.modelOf(seen(crate))!;
-    expect((model.children[0] as any).material.color.getHex()).toBe(0x00ff00);
+    expect((model.children[0] as ReturnType<typeof lid>).material.color.getHex()).toBe(0x00ff00);
     expect(model.scale).toEqual(new Vector3(2, 2, 3));
     expect(errors).toEqual([]);
   });
@@ -233,7 +233,7 @@ describe('loading', () => {
   test('a maker that fails is reported once, by name, and the rest is shown', async () => {
     const { net, world, scene, seen, errors } = stage();
     const one = new Mesh();
-    const makers: Record<string, () => any> = {
+    const makers: Record<string, () => unknown> = {
       throws: () => JSON.parse('{'),
       rejects: () => Promise.reject(new Error('404')),
       gltf: () => ({ scene: new Group() }),
@@ -286,6 +286,31 @@ describe('resources', () => {
     expect(disposals()).toEqual([1, 1, 1, 1, 1]);
   });
 
+  test('clones of one loaded model that all come too late dispose of it once', async () => {
+    const { net, world, scene } = stage();
+    const geometry = counted(new BoxGeometry());
+    const loads: (() => void)[] = [];
+    scene.prefab(Crate, () => new Promise<Object3D>((resolve) => loads.push(() => resolve(new Mesh(geometry)))));
+    const crates = [0, 1, 2].map(() => world.spawn(Crate));
+    net.step();
+    for (const crate of crates) crate.despawn();
+    net.step();
+    for (const load of loads) {
+      load();
+      await Promise.resolve();
+      net.step();
+    }
+    expect(geometry.disposals).toBe(1);
+    const shown = world.spawn(Crate);
+    net.step();
+    loads[3]();
+    await Promise.resolve();
+    net.step();
+    shown.despawn();
+    net.step();
+    expect(geometry.disposals).toBe(2);
+  });
+
   test('dispose empties the scene, spares what is kept, and ends the binding', () => {
     const { net, world, scene, root, map, disposals } = shared();
     scene.keep(map);
@@ -303,15 +328,15 @@ test('wrong arguments are refused', () => {
   const { client, scene, root, world } = stage();
   scene.prefab(Crate, () => null);
   const cases: [() => unknown, RegExp][] = [
-    [() => bindScene(client.world as any, root), /needs a client/],
-    [() => bindScene(client, undefined as any), /needs a Scene/],
-    [() => bindScene(client, root, { plane: 'yz' as any }), /"xz" or "xy"/],
-    [() => scene.prefab(Paint as any, () => null), /needs a prefab/],
+    [() => bindScene(client.world as never, root), /needs a client/],
+    [() => bindScene(client, undefined as never), /needs a Scene/],
+    [() => bindScene(client, root, { plane: 'yz' as never }), /"xz" or "xy"/],
+    [() => scene.prefab(Paint as never, () => null), /needs a prefab/],
     [() => scene.prefab(Crate, () => null), /already/],
-    [() => scene.view('a', new Mesh() as any), /needs a function/],
+    [() => scene.view('a', new Mesh() as never), /needs a function/],
     [() => scene.view('a', () => null, { config: { entries: [{ property: '__proto__' }] } }), /reserves/],
     [() => scene.objectOf(world.spawn(Crate)), /another world/],
-    [() => scene.keep({} as any), /geometries/],
+    [() => scene.keep({} as never), /geometries/],
   ];
   for (const [work, message] of cases) expect(work).toThrow(message);
 });
