@@ -13,7 +13,7 @@ import type { EntityImpl } from '../world/entity.js';
 import type { Smoothing } from './config.js';
 import { Properties, type PropertyType } from './properties.js';
 import { Ramps } from './ramps.js';
-import { axesOf, componentsOf, mayWrite, type Slot } from './slot.js';
+import { axesOf, componentsOf, type Slot, writableTest } from './slot.js';
 
 const DEFAULT_INTERVAL_MS = 200;
 const PROPERTIES = defOf(Properties);
@@ -38,6 +38,7 @@ export class KeySlot implements Slot {
   readonly name: string;
   readonly type: ValueType;
   readonly axes: readonly string[] | undefined;
+  readonly isWritable: () => boolean;
   private readonly isSmooth: boolean;
   private readonly vector: Record<string, number> = {};
   private ramps: Ramps | undefined = undefined;
@@ -54,11 +55,8 @@ export class KeySlot implements Slot {
     this.name = `the key ${JSON.stringify(key)}`;
     this.type = buildType((t[typeName] as () => unknown)(), 1);
     this.axes = axesOf(this.type);
+    this.isWritable = writableTest(entity, PROPERTIES, VALUES);
     this.isSmooth = smoothing.interpolate ?? (typeName === 'float' || this.axes !== undefined);
-  }
-
-  isWritable(): boolean {
-    return mayWrite(this.entity, PROPERTIES, VALUES);
   }
 
   /** Reads one key without copying the map. The result is the same object until the key changes. */

@@ -1,5 +1,6 @@
 /** The entity's end of a bound property, and that end for a declared field. */
 import { badDefinition, show } from '../errors.js';
+import { isOwnerColumn } from '../motion/sites.js';
 import type { ComponentDef, FieldDef } from '../schema/component.js';
 import { NumberType } from '../schema/values/number.js';
 import { BoolType, EnumType, LocalType, StringType } from '../schema/values/scalars.js';
@@ -31,18 +32,22 @@ export function axesOf(type: ValueType): readonly string[] | undefined {
   return type instanceof VectorType ? AXES[type.kind] : undefined;
 }
 
-export function mayWrite(entity: EntityImpl, component: ComponentDef, field: FieldDef): boolean {
-  const site = entity.siteOf(component);
-  if (!site) return false;
-  if (!entity.isProxy || !field.replicated) return true;
-  return entity.table.core.motion.ownsField?.(site.store.columns[field.index], site.row) === true;
+/** @returns What tells whether this peer may write a field now. */
+export function writableTest(entity: EntityImpl, component: ComponentDef, field: FieldDef): () => boolean {
+  const column = entity.table.storeOf(component)?.columns[field.index];
+  if (!entity.isProxy || !column?.store.isItem || !field.replicated) return () => entity.holds(component);
+  if (!isOwnerColumn(column)) return () => false;
+  return () => entity.holds(component) && entity.table.core.motion.ownsField!(column, entity.row);
 }
 
 export class FieldSlot implements Slot {
   readonly name: string;
   readonly type: ValueType;
   readonly axes: readonly string[] | undefined;
+  readonly isWritable: () => boolean;
   private readonly isNumeric: boolean;
+  /** What `entity.drawn` gave, where that stays the same object for good. */
+  private view: Values | undefined = undefined;
 
   /** @param smooth False to show the newest value, whatever the field's options say. */
   constructor(
@@ -54,11 +59,8 @@ export class FieldSlot implements Slot {
     this.name = `the field ${field.label}`;
     this.type = field.type;
     this.axes = axesOf(field.type);
+    this.isWritable = writableTest(entity, component, field);
     this.isNumeric = this.axes !== undefined || field.type instanceof NumberType;
-  }
-
-  isWritable(): boolean {
-    return mayWrite(this.entity, this.component, this.field);
   }
 
   stored(): unknown {
@@ -70,7 +72,13 @@ export class FieldSlot implements Slot {
 
   drawn(): unknown {
     if (!this.isNumeric || !this.smooth) return this.stored();
-    return (this.entity.drawn(this.component) as Values | undefined)?.[this.field.name];
+    if (this.view) return this.view[this.field.name];
+    const { entity } = this;
+    const site = entity.siteOf(this.component);
+    const view = site && (entity.table.core.motion.drawn?.(entity, site) as Values | undefined);
+    if (!view) return this.stored();
+    if (!site.store.toggle) this.view = view;
+    return view[this.field.name];
   }
 
   write(value: unknown): void {

@@ -7,8 +7,7 @@ import { samePlain, thaw } from '../schema/values/plain.js';
 import type { EntityImpl } from '../world/entity.js';
 import type { Access } from './access.js';
 import type { Slot } from './slot.js';
-
-type Vector = Record<string, unknown>;
+import { copyVector, sameVector } from './vectors.js';
 
 /** Unlike any value that a getter or a slot can give. */
 const UNKNOWN = Symbol('unknown');
@@ -41,12 +40,12 @@ export class Tie {
   /** @param isSending Whether a tick is about to be sent, as opposed to drawn or, on a server, run. */
   run(isSending: boolean): void {
     if (this.isOver) return;
+    const { isClient } = this.entity.table.core;
     try {
       const isFeeding = this.access.get !== undefined && this.slot.isWritable();
       // The object may have moved on since its last value was taken.
       if (this.wasFeeding && !isFeeding) this.known = UNKNOWN;
       this.wasFeeding = isFeeding;
-      const { isClient } = this.entity.table.core;
       // A client's drawn values are not current until it has sent.
       if (isSending && !isFeeding && isClient) return;
       if (!this.leads) this.show(isFeeding);
@@ -69,7 +68,7 @@ export class Tie {
     if (value === undefined || this.isSame(value, this.known)) return;
     this.known = this.keep(value);
     if (!access.set) return void (this.got = UNKNOWN);
-    access.set(slot.axes ? this.keep(value) : thaw(value));
+    access.set(slot.axes ? this.keep(this.known) : thaw(value));
     this.got = isFeeding && !this.isOver ? this.remember(access.get!()) : UNKNOWN;
   }
 
@@ -84,17 +83,11 @@ export class Tie {
 
   private isSame(value: unknown, kept: unknown): boolean {
     const { axes } = this.slot;
-    if (!axes || typeof value !== 'object' || value === null || typeof kept !== 'object') return samePlain(value, kept);
-    for (const axis of axes) if ((value as Vector)[axis] !== (kept as Vector | null)?.[axis]) return false;
-    return true;
+    return axes ? sameVector(value, kept, axes) : samePlain(value, kept);
   }
 
   private keep(value: unknown): unknown {
-    const { axes } = this.slot;
-    if (!axes) return value;
-    const copy: Vector = {};
-    for (const axis of axes) copy[axis] = (value as Vector)[axis];
-    return copy;
+    return this.slot.axes ? copyVector(value, this.slot.axes) : value;
   }
 
   /** A getter's array or object may be edited in place, so the slot's frozen copy stands in for it. */

@@ -18,6 +18,8 @@ export class Anchor {
   private transform: AnyComponent | undefined = undefined;
   private hasHeight = false;
   private wasAlive = true;
+  /** A node keeps its transform, and a 3D one needs nothing else. */
+  private isSettled = false;
 
   constructor(
     readonly entity: Entity,
@@ -39,11 +41,12 @@ export class Anchor {
     const { entity, group } = this;
     // Only on a change, so that a game can hide the group too.
     if (entity.alive !== this.wasAlive) group.visible = this.wasAlive = entity.alive;
-    if (!entity.alive) return;
+    if (!entity.alive || this.isSettled) return;
     const transform = transformOf(entity);
     const hasHeight = transform === Transform2D && entity.has(Transform2DVertical);
     if (transform === this.transform && hasHeight === this.hasHeight) return;
     [this.transform, this.hasHeight] = [transform, hasHeight];
+    this.isSettled = transform === Transform3D && entity.id !== 0;
     this.binding?.unbind();
     group.position.set(0, 0, 0);
     group.quaternion.identity();
