@@ -3,17 +3,21 @@ const LAYERS = [
   ['errors.ts'],
   ['checks.ts'],
   ['limits.ts'],
-  ['bits/', 'math/'],
+  ['bits/', 'math/', 'text/'],
   ['schema/'],
   ['assets/'],
   ['world/'],
   ['wire/'],
   ['link/'],
   ['motion/'],
+<<<<<<< Updated upstream
   ['server/', 'client/'],
+=======
+  ['server/', 'client/', 'bindings/'],
+>>>>>>> Stashed changes
   ['session/'],
   ['index.ts'],
-  ['browser/', 'node/', 'testing/'],
+  ['browser/', 'node/', 'testing/', 'three/', 'react/'],
   ['qtn/'],
   ['cli/'],
 ];
@@ -58,14 +62,23 @@ module.exports = {
     rule(
       'portable-core',
       'Only src/node, src/qtn and src/cli may import a package or a Node built-in: the rest also runs in a browser.',
-      { path: '^src/', pathNot: '^src/(node|qtn|cli)/' },
+      { path: '^src/', pathNot: '^src/(node|qtn|cli|three|react)/' },
       { pathNot: '^src/' },
+    ),
+    rule(
+      'own-peer-only',
+      'An adapter imports only the optional peer that it is named after: a game may have installed no other.',
+      { path: '^src/(three|react)/' },
+      { pathNot: ['^src/', 'node_modules/(@types/)?$1/'] },
     ),
     rule(
       'published-imports-only',
       'Users get only dist and the run-time dependencies.',
       { path: '^src/' },
-      { dependencyTypes: ['local', 'npm-dev', 'npm-no-pkg'], pathNot: ['^src/', '^node_modules/@types/'] },
+      {
+        dependencyTypes: ['local', 'npm-dev', 'npm-no-pkg'],
+        pathNot: ['^src/', '^node_modules/@types/', 'node_modules/(@types/)?(three|react)/'],
+      },
     ),
     rule('no-self-import', 'Inside src, import by relative path.', { path: '^src/' }, { path: '^dist/' }),
     rule(
