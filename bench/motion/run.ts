@@ -37,14 +37,12 @@ function microsecondsOf(run: () => void): number {
 }
 
 function median(values: readonly number[]): string {
-  return values
-    .slice(-ROUNDS)
-    .sort((a, b) => a - b)
-    [ROUNDS >> 1].toFixed(1);
+  const sorted = values.slice(-ROUNDS).sort((a, b) => a - b);
+  return sorted[ROUNDS >> 1].toFixed(1);
 }
 
 function rollbacks(others: number) {
-  const { server, client, tick } = session(REPLAYED - 1);
+  const { server, client, tick } = session(REPLAYED);
   const avatar = server.world.spawn(Avatar, { owner: server.connections[0] });
   for (let i = 0; i < others; i++) server.world.spawn(Walker);
   client.input(walk, () => ({ move: { x: 1, y: 0.5 } }));
