@@ -10,13 +10,10 @@ const LAYERS = [
   ['wire/'],
   ['link/'],
   ['motion/'],
-<<<<<<< Updated upstream
-  ['server/', 'client/'],
-=======
   ['server/', 'client/', 'bindings/'],
->>>>>>> Stashed changes
   ['session/'],
   ['index.ts'],
+  ['files/'],
   ['browser/', 'node/', 'testing/', 'three/', 'react/'],
   ['qtn/'],
   ['cli/'],
@@ -61,8 +58,8 @@ module.exports = {
     ),
     rule(
       'portable-core',
-      'Only src/node, src/qtn and src/cli may import a package or a Node built-in: the rest also runs in a browser.',
-      { path: '^src/', pathNot: '^src/(node|qtn|cli|three|react)/' },
+      'Only src/node, src/files, src/qtn and src/cli may import a package or a Node built-in: the rest also runs in a browser.',
+      { path: '^src/', pathNot: '^src/(node|files|qtn|cli|three|react)/' },
       { pathNot: '^src/' },
     ),
     rule(

@@ -4,6 +4,7 @@ import { defineConfig } from 'vitest/config';
 // Tests run against the sources, so that a failure points at a line that can be edited.
 const ENTRY_POINTS = {
   replicore: 'src/index.ts',
+  'replicore/assets': 'src/files/index.ts',
   'replicore/client': 'src/node/client.ts',
   'replicore/node': 'src/node/index.ts',
   'replicore/react': 'src/react/index.ts',

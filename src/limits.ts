@@ -45,6 +45,14 @@ export const MAX_DEPTH = 64;
 export const MAX_PREFAB_ENTITIES = 65_536;
 /** A text file that the engine reads: a prefab, a map, a .qtn file. */
 export const MAX_FILE_BYTES = 64 * 1024 * 1024;
+/** The entities of a map, and of all the prefabs and maps of one `loadAssets`. */
+export const MAX_ASSET_ENTITIES = 2_097_152;
+export const MAX_ASSET_FILES = 65_536;
+/** Assets that extend or nest one another. */
+export const MAX_ASSET_CHAIN = 128;
+/** Nesting of JSON in a file: two levels for each entity, and then its values. */
+export const MAX_FILE_DEPTH = 320;
+export const MAX_PROBLEMS = 1000;
 /** Distinct pairs of condition and group on one entity: each is a bit of a small integer. */
 export const MAX_GUARDS = 30;
 

@@ -1,11 +1,11 @@
 /** A prefab, compiled: one entry for each of its entities, each knowing its node and its items (rules N1 to N3, N8). */
-import { badDefinition } from '../errors.js';
 import { MAX_DEPTH, MAX_GUARDS, MAX_PREFAB_ENTITIES } from '../limits.js';
 import { compareMaterialization, REPLICATED, TRANSFORMS } from '../schema/builtins.js';
 import type { ComponentDef, FieldDef, PrototypeDef } from '../schema/component.js';
 import { type Condition, conditionText } from '../schema/condition.js';
 import type { MotionOptions } from './motion-options.js';
 import type { PrefabDef } from './prefab.js';
+import { AssetError } from './site.js';
 
 /** An entity as its author wrote it, with `extends` resolved. */
 export interface Shape {
@@ -38,6 +38,10 @@ export interface Guard {
 export interface Blueprint {
   readonly entry: Entry;
   readonly name: string;
+  readonly path: string;
+  readonly parent: Blueprint | undefined;
+  /** For a placement: its map, with the placements at its top. */
+  readonly map?: { readonly name: string; readonly roots: readonly Blueprint[] };
   /** Its number among the entities of its prefab or map. Ids are handed out by it. */
   readonly offset: number;
   readonly children: readonly Blueprint[];
@@ -122,7 +126,8 @@ export class Entry implements Blueprint {
   }
 
   private fail(problem: string): never {
-    throw badDefinition(`The prefab ${this.parent ? `${this.top().name}, at ${this.path},` : this.name} ${problem}.`);
+    const place = this.parent ? `${this.top().name}, at ${this.path},` : this.name;
+    throw new AssetError(`The prefab ${place} ${problem}.`, { path: this.path });
   }
 
   private top(): Entry {

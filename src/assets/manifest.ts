@@ -38,6 +38,9 @@ export class Manifest {
     protocol.simulations.forEach(({ name, signature }, index) =>
       add(`simulation ${index + 1}, of ${name},`, signature),
     );
+    for (const prototype of protocol.catalogs.prototype.items) {
+      if (prototype.label !== undefined) add(`prototype ${prototype.label}`, describe.prototype(prototype));
+    }
     for (const { name, entries, onOwnerLeave } of protocol.catalogs.prefab.items) {
       add(`prefab ${name}`, onOwnerLeave ?? 'despawn', entries.map(describe.entity));
     }
@@ -60,7 +63,7 @@ export class Manifest {
     }
     for (const name of server.parts.keys()) if (!this.parts.has(name)) found.push(`${name} is only on the server`);
     const causes = found.length > 1 ? found.filter((text) => !text.startsWith(NUMBERING)) : found;
-    const rank = (text: string): number => Number(/^(prefab|map) .* differs$/.test(text));
+    const rank = (text: string): number => Number(/^(prototype|prefab|map) .* differs$/.test(text));
     causes.sort((a, b) => rank(a) - rank(b));
     return causes.slice(0, LISTED).join('; ') + (causes.length > LISTED ? `; and ${causes.length - LISTED} more` : '');
   }
@@ -86,7 +89,9 @@ class Describer {
     const catalog = { items, indexOf: new Map(items.map((asset, index) => [asset, index])) };
     type.write(this.sink, raw, { ...NO_WORLD, catalogs: { prefab: catalog, prototype: catalog } });
     const bytes = this.sink.toBytes().join();
-    const named = items.map((asset) => (asset instanceof PrototypeDef ? this.prototype(asset) : asset));
+    const named = items.map((asset) =>
+      asset instanceof PrototypeDef ? (asset.label ?? this.prototype(asset)) : asset,
+    );
     return JSON.stringify([bytes, named]);
   }
 
@@ -96,12 +101,35 @@ class Describer {
 
   readonly prototype = (prototype: PrototypeDef): number => {
     if (!this.prototypes.has(prototype)) {
-      const { component, values, members, isOptional, name } = prototype;
+      // Names can lead back to it.
+      this.prototypes.set(prototype, 0);
+      const { component, members, isOptional, name, links, reference } = prototype;
+      const { names } = this.protocol;
+      // A path counts by where it leads, however it is spelt.
+      const paths: string[] = [];
+      const values =
+        links.length === 0
+          ? prototype.values
+          : prototype.resolve(({ link, label: field }) =>
+              link.kind === 'entity' ? paths.push(link.steps.join('/')) : names.find(link, field).asset,
+            );
       const types = members.map(({ type }, i) =>
         component.fields[i] ? this.protocol.typeOf(component.fields[i]) : type,
       );
       const texts = types.map((type, i) => this.value(type, values[i]));
-      this.prototypes.set(prototype, hashText(JSON.stringify([name, isOptional, isItem(prototype), texts])));
+      this.prototypes.set(
+        prototype,
+        hashText(
+          JSON.stringify([
+            name,
+            isOptional,
+            isItem(prototype),
+            texts,
+            ...paths,
+            ...(reference.label === undefined ? [] : [[reference.label]]),
+          ]),
+        ),
+      );
     }
     return this.prototypes.get(prototype)!;
   };

@@ -1,15 +1,17 @@
 /** Maps: named, placed prefabs that both sides have, so that only differences from them travel (rule N9). */
 import { checkName, isRecord } from '../checks.js';
 import { badDefinition, show } from '../errors.js';
-import { MAX_DEPTH } from '../limits.js';
+import { MAX_ASSET_ENTITIES, MAX_DEPTH } from '../limits.js';
 import { compose, type Pose } from '../math/vectors.js';
 import { REPLICATED } from '../schema/builtins.js';
-import type { AnyComponent, PrototypeDef, PrototypeValues } from '../schema/component.js';
+import { type AnyComponent, type ComponentPrototype, PrototypeDef, type PrototypeValues } from '../schema/component.js';
 import { checkOptions, type Options } from '../schema/field.js';
 import type { AnyPrefab } from '../schema/handles.js';
 import { numbersOf } from '../schema/values/vector.js';
 import { type Blueprint, type Entry, faultIn, type NodeOptions, nodeOptionsOf } from './entry.js';
+import { checkPaths } from './paths.js';
 import { checkChildName, PrefabDef } from './prefab.js';
+import { AssetError, type Report, sited, throwIt } from './site.js';
 
 export interface GameMap {
   readonly name: string;
@@ -27,21 +29,24 @@ export interface PlacedChild {
 
 export interface Placed<P> {
   readonly prefab: P;
-  /** Values by component name. Naming an optional component switches it on. */
+  /** Values or a prototype, by component name. Naming an optional component switches it on. */
   readonly with?: NoInfer<
     AnyPrefab extends P
       ? Readonly<Record<string, object>>
-      : { readonly [C in ComponentsOf<P> as C['name']]?: PrototypeValues<C> }
+      : { readonly [C in ComponentsOf<P> as C['name']]?: PrototypeValues<C> | ComponentPrototype<C> }
   >;
   readonly children?: Readonly<Record<string, PlacedChild>>;
 }
 
 const KEYS = ['prefab', 'with', 'children'];
+const SHAPING = ['recursive', 'parentFromEntity'];
 
 /** @internal One entity of a map. */
 export class Placement implements Blueprint {
   /** Its number among the entities of its top-level placement, depth first. */
   readonly offset: number;
+  /** The number of its top-level placement, in the order of declaration. */
+  readonly group: number;
   readonly path: string;
   readonly depth: number;
   readonly prototypes: readonly PrototypeDef[];
@@ -63,22 +68,27 @@ export class Placement implements Blueprint {
     all: Placement[],
   ) {
     this.offset = all.push(this) - 1;
+    this.group = map.groups.length;
+    if (map.size + this.offset >= MAX_ASSET_ENTITIES) {
+      throw badDefinition(`The map ${map.name} has more than ${MAX_ASSET_ENTITIES} entities. Split it.`);
+    }
     this.path = parent ? `${parent.path}/${name}` : name;
     this.depth = parent ? parent.depth + 1 : 1;
     const place = `The map ${map.name}, at ${this.path}`;
-    if (this.depth > MAX_DEPTH) throw badDefinition(`${place}, nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
+    const refusal = (fault: string): AssetError => new AssetError(`${place}, ${fault}.`, { path: this.path });
+    if (this.depth > MAX_DEPTH) throw refusal(`nests deeper than ${MAX_DEPTH} levels. Flatten it`);
     if (entry.options && parent && !parent.entry.options) {
       const fix = `Add Replicated to ${parent.entry.path}, or place the node under an entity that has one`;
-      throw badDefinition(`${place}, has a node whose parent entity does not root a node. ${fix}.`);
+      throw refusal(`has a node whose parent entity does not root a node. ${fix}`);
     }
-    this.prototypes = definition.with === undefined ? entry.prototypes : override(entry, definition.with, place);
+    this.prototypes = definition.with === undefined ? entry.prototypes : override(this, definition.with, place);
     // A prototype that the map names is no longer the prefab's.
     this.switchedOn = this.prototypes
       .filter((prototype, i) => prototype.isOptional && prototype !== entry.prototypes[i])
       .map(({ name }) => name);
     this.options = nodeOptionsOf(this.prototypes);
     const fault = faultIn(this.options);
-    if (fault) throw badDefinition(`${place}, ${fault}.`);
+    if (fault) throw refusal(fault);
     this.loadtime = (parent?.loadtime ?? true) && this.options?.stateOverride !== 'runtime';
     this.pose = this.findPose();
     this.children = this.placeChildren(definition.children ?? {}, place, all);
@@ -110,7 +120,7 @@ export class Placement implements Blueprint {
   }
 }
 
-function override(entry: Entry, values: unknown, place: string): PrototypeDef[] {
+function override({ entry, path, depth }: Placement, values: unknown, place: string): PrototypeDef[] {
   if (!isRecord(values)) throw badDefinition(`${place}, has ${show(values)} for with. Write { Component: { field } }.`);
   const prototypes = [...entry.prototypes];
   for (const [name, given] of Object.entries(values)) {
@@ -120,13 +130,25 @@ function override(entry: Entry, values: unknown, place: string): PrototypeDef[] 
       throw badDefinition(`${place}, sets ${show(name)}, which ${entry.path} lacks. It has ${known}.`);
     }
     if (given === undefined) continue;
-    prototypes[index] = prototypes[index].with(given, place);
-    const shaping = (['recursive', 'parentFromEntity'] as const).find(
-      (key) => prototypes[index].component === REPLICATED && prototypes[index].data[key] !== entry.options?.[key],
-    );
-    if (shaping) throw badDefinition(`${place}, changes ${shaping}, which shapes the nodes. Set it in the prefab.`);
+    prototypes[index] = sited({ path, component: name }, () => change(prototypes[index], given, place, depth));
   }
   return prototypes;
+}
+
+function change(base: PrototypeDef, given: unknown, place: string, depth: number): PrototypeDef {
+  const next = given instanceof PrototypeDef ? replace(base, given, place, depth) : base.change(given, place, depth);
+  const shaping = base.component === REPLICATED && SHAPING.find((key) => next.data[key] !== base.data[key]);
+  if (shaping) throw badDefinition(`${place}, changes ${shaping}, which shapes the nodes. Set it in the prefab.`);
+  return next;
+}
+
+function replace(base: PrototypeDef, given: PrototypeDef, place: string, depth: number): PrototypeDef {
+  if (given.component !== base.component) {
+    throw badDefinition(`${place}, gives ${base.name} a prototype of ${given.name}. Give it one of its own.`);
+  }
+  if (given.isOptional) throw badDefinition(`${place}, makes ${base.name} optional. Only its prefab can.`);
+  const next = given.at(depth, place).over(base, place);
+  return base.isOptional ? next.optional() : next;
 }
 
 function checkPlacement(given: unknown, place: string): void {
@@ -156,22 +178,34 @@ function placePrefab(
 /** @internal */
 export class MapDef {
   /** For each top-level placement, in the order of declaration: its entities, itself first. */
-  readonly groups: readonly (readonly Placement[])[];
+  readonly groups: (readonly Placement[])[] = [];
+  readonly roots: Placement[] = [];
+  /** The count of all its entities. */
+  readonly size: number = 0;
 
   constructor(
     readonly name: string,
     definition: Options,
+    report: Report = throwIt,
   ) {
     checkOptions(definition, ['entities'], `The map ${name}`);
     const { entities } = definition;
     if (!isRecord(entities)) {
       throw badDefinition(`The map ${name} has ${show(entities)} for entities. Write { name: { prefab } }.`);
     }
-    this.groups = Object.entries(entities).map(([key, given]) => {
+    for (const key of Object.keys(entities)) {
       const all: Placement[] = [];
-      placePrefab(this, key, given, undefined, all);
-      return all;
-    });
+      try {
+        this.roots.push(sited({ path: key }, () => placePrefab(this, key, entities[key], undefined, all)));
+        this.groups.push(all);
+        this.size += all.length;
+      } catch (error) {
+        if (!(error instanceof AssetError)) throw error;
+        report(error);
+      }
+    }
+    for (const group of this.groups) checkPaths(group, true, report);
+    Object.freeze(this.groups);
     Object.freeze(this);
   }
 }

@@ -9,6 +9,8 @@ import { compareByIdentity } from '../schema/values/plain.js';
 import { Asset } from '../schema/values/refs.js';
 import { Entry, type Shape } from './entry.js';
 import { type MotionDefinition, MOTION_KEYS, motionOptionsOf } from './motion-options.js';
+import { checkPaths } from './paths.js';
+import { type Report, sited, throwIt } from './site.js';
 
 /** A component, or a prototype from `.with` or `.optional`. */
 export type ComponentEntry = AnyComponent | { readonly component: AnyComponent; readonly isOptional: boolean };
@@ -35,6 +37,12 @@ type Present<E> = E extends AnyComponent ? E : E extends { component: infer C; i
 type Absent<E> = E extends { component: infer C; isOptional: true } ? C : never;
 type Inherited<Base, K extends keyof AnyPrefab['~prefab']> = Base extends AnyPrefab ? Base['~prefab'][K] : never;
 
+/** A prefab that has these components. */
+export type PrefabWith<List extends readonly ComponentEntry[]> = Prefab<
+  Extract<Present<List[number]>, AnyComponent>,
+  Extract<Absent<List[number]>, AnyComponent>
+>;
+
 const ENTITY_KEYS = ['components', 'children', 'extends', 'addressable'];
 
 /** @internal */
@@ -50,13 +58,17 @@ export class PrefabDef extends Asset {
   constructor(
     readonly name: string,
     definition: Options,
+    report: Report = throwIt,
   ) {
     super();
     const place = `The prefab ${name}`;
     checkOptions(definition, [...ENTITY_KEYS, ...MOTION_KEYS, 'onOwnerLeave'], place);
     const shape = shapeOf(definition, place, 1);
     this.base = shape.prefab;
-    this.shape = { ...shape, prefab: this, motion: motionOptionsOf(definition, shape.motion, shape.prototypes, place) };
+    const motion = sited({ option: 'ownerWrites' }, () =>
+      motionOptionsOf(definition, shape.motion, shape.prototypes, place),
+    );
+    this.shape = { ...shape, prefab: this, motion };
     const onOwnerLeave = definition.onOwnerLeave ?? this.base?.onOwnerLeave;
     this.onOwnerLeave =
       onOwnerLeave === undefined
@@ -65,6 +77,7 @@ export class PrefabDef extends Asset {
     const entries: Entry[] = [];
     new Entry(name, this.shape, undefined, entries);
     this.entries = entries;
+    checkPaths(entries, entries[0].options !== undefined, report);
     compareByIdentity(this);
     Object.freeze(this);
   }
@@ -74,6 +87,8 @@ export class PrefabDef extends Asset {
 export function checkChildName(name: string, place: string): void {
   checkName(name, place);
   if (name.includes('/')) throw badDefinition(`${place} is named ${show(name)}, but / separates paths. Rename it.`);
+  if (name === '.' || name === '..')
+    throw badDefinition(`${place} is named ${name}, which is a step in paths. Rename it.`);
 }
 
 function shapeOf(definition: Options, place: string, depth: number): Shape {
@@ -95,8 +110,9 @@ function shapeOf(definition: Options, place: string, depth: number): Shape {
     if (!(child instanceof PrefabDef)) checkOptions(child, ENTITY_KEYS, at);
     shapes.set(name, child instanceof PrefabDef ? child.shape : shapeOf(child as Options, at, depth + 1));
   }
+  const own = prototypesOf(components, place).map((prototype) => prototype.at(depth - 1, place));
   return {
-    prototypes: layOver(base?.prototypes ?? [], prototypesOf(components, place), place),
+    prototypes: layOver(base?.prototypes ?? [], own, place),
     children: shapes,
     addressable: checkBoolean(definition.addressable, `${place}: addressable`) ?? base?.addressable,
     prefab: parent,
@@ -127,7 +143,7 @@ function layOver(base: readonly PrototypeDef[], own: readonly PrototypeDef[], pl
     if (below && below.component !== prototype.component) {
       throw badDefinition(`${place} has two different components named ${prototype.name}. Rename one.`);
     }
-    merged.set(prototype.name, below ? prototype.over(below) : prototype);
+    merged.set(prototype.name, below ? prototype.over(below, place) : prototype);
   }
   return [...merged.values()];
 }

@@ -1,18 +1,20 @@
 /** The protocol: everything that both sides must agree on, numbered and frozen. */
 import { checkName, checkNumber } from '../checks.js';
 import { badDefinition, show } from '../errors.js';
-import { compareNames, Replicated, REPLICATED, TRANSFORMS } from '../schema/builtins.js';
+import { Replicated, REPLICATED, TRANSFORMS } from '../schema/builtins.js';
 import { CallDef, type Message } from '../schema/calls.js';
-import { ComponentDef, type FieldDef, PrototypeDef } from '../schema/component.js';
+import { type ComponentDef, type FieldDef, PrototypeDef } from '../schema/component.js';
 import { buildMembers, checkOptions, DEFAULT_PRECISION, defining, type Fields } from '../schema/field.js';
 import type { Options, Precision } from '../schema/field.js';
 import type { AnyPrefab } from '../schema/handles.js';
 import { StructType } from '../schema/values/struct.js';
 import type { Catalog, ValueType } from '../schema/values/type.js';
 import type { Entry } from './entry.js';
+import { byName, gather } from './gather.js';
 import { MapLayout } from './layout.js';
 import { Manifest } from './manifest.js';
 import { type GameMap, MapDef } from './map.js';
+import type { AssetNames } from './names.js';
 import { type ComponentEntry, PrefabDef, prototypesOf } from './prefab.js';
 import { assignSimulations, isRewound, ownerWrittenIn, type Simulation, SimulationDef } from './simulation.js';
 
@@ -35,6 +37,8 @@ export interface ProtocolDefinition<Join> {
   readonly tickRate?: number;
   readonly space?: Space;
   readonly maps?: readonly GameMap[];
+  /** Named prototypes. Those that the prefabs and maps use need no listing. */
+  readonly prototypes?: readonly Exclude<ComponentEntry, { readonly name: string }>[];
   readonly messages?: readonly Message[];
   /** Components that exist once in each world and that every client holds. */
   readonly singletons?: readonly ComponentEntry[];
@@ -83,12 +87,24 @@ export class ProtocolDef {
   readonly entries: Numbered<Entry>;
   readonly calls: Numbered<CallDef>;
   readonly catalogs: { readonly prefab: Numbered<PrefabDef>; readonly prototype: Numbered<PrototypeDef> };
+  readonly names: AssetNames;
   readonly manifest: Manifest;
   readonly hash: string;
   private readonly spatialTypes = new Map<FieldDef, ValueType>();
 
   constructor(definition: Options) {
-    const keys = ['name', 'prefabs', 'tickRate', 'space', 'maps', 'messages', 'singletons', 'simulations', 'join'];
+    const keys = [
+      'name',
+      'prefabs',
+      'tickRate',
+      'space',
+      'maps',
+      'prototypes',
+      'messages',
+      'singletons',
+      'simulations',
+      'join',
+    ];
     checkOptions(definition, keys, 'A protocol');
     this.name = checkName(definition.name, 'A protocol');
     const place = `The protocol ${this.name}`;
@@ -103,7 +119,9 @@ export class ProtocolDef {
     this.maps = maps.map((map, index) => new MapLayout(map, index, this.cell));
     this.singletons = prototypesOf(definition.singletons ?? [], `${place}: singletons`).map(singletonPrefab);
     const listed = listOf(definition.prefabs, PrefabDef, `${place}: prefabs`, 'prefab');
-    const { prefabs, prototypes } = gather([...listed, ...this.singletons], maps, place);
+    const named = listOf(definition.prototypes ?? [], PrototypeDef, `${place}: prototypes`, '.with().named');
+    const { prefabs, prototypes, names } = gather([...listed, ...this.singletons, ...named], maps, place);
+    this.names = names;
     this.catalogs = { prefab: new Numbered(prefabs), prototype: new Numbered(prototypes) };
     this.entries = new Numbered(prefabs.flatMap(({ entries }) => entries));
     const components = prototypes.map(({ component }) => component);
@@ -164,50 +182,12 @@ function listOf<T>(list: unknown, kind: abstract new (...args: never[]) => T, pl
   );
 }
 
-/** Sorts, so that the order of listing does not matter, and refuses two things of one name. */
-function byName<T extends { readonly name: string }>(items: Iterable<T>, place: string, kind: string): T[] {
-  const sorted = [...new Set(items)].sort((a, b) => compareNames(a.name, b.name));
-  const twin = sorted.find(({ name }, index) => name === sorted[index + 1]?.name);
-  if (twin) throw badDefinition(`${place} has two different ${kind} named ${twin.name}. Rename one.`);
-  return sorted;
-}
-
 function singletonPrefab(prototype: PrototypeDef): PrefabDef {
   if (prototype.isOptional || prototype.component === REPLICATED || TRANSFORMS.includes(prototype.component)) {
     throw badDefinition(`${prototype.name} cannot be a singleton as it is given. Use a plain component of your own.`);
   }
   const components = [Replicated.with({ always: true }), prototype];
   return new PrefabDef(`${prototype.name.slice(0, 180)} (singleton)`, { components, onOwnerLeave: 'keep' });
-}
-
-/** Finds every prefab and prototype that the listed ones lead to. */
-function gather(
-  listed: readonly PrefabDef[],
-  maps: readonly MapDef[],
-  place: string,
-): { prefabs: PrefabDef[]; prototypes: PrototypeDef[] } {
-  const blueprintsOf = (prefabs: Iterable<PrefabDef>) => [
-    ...[...prefabs].flatMap(({ entries }) => entries),
-    ...maps.flatMap(({ groups }) => groups.flat()),
-  ];
-  const walk = (start: readonly PrefabDef[]): Set<object> => {
-    const found = new Set<object>(start);
-    const add = (asset: object | undefined): void => void (asset && found.add(asset));
-    for (const { entry, prototypes } of blueprintsOf(start)) [entry.prefab, ...prototypes].forEach(add);
-    // A set's iterator also visits what is added on the way.
-    for (const asset of found) {
-      if (asset instanceof PrefabDef) {
-        for (const entry of asset.entries) [entry.prefab, ...entry.prototypes].forEach(add);
-      } else if (asset instanceof PrototypeDef) {
-        asset.members.forEach(({ type }, index) => type.assets(asset.values[index], add));
-        add(asset.component.defaults);
-      }
-    }
-    return found;
-  };
-  const reached = [...walk(listed)].filter((asset) => asset instanceof PrefabDef);
-  const prefabs = byName(reached, place, 'prefabs');
-  return { prefabs, prototypes: [...walk(prefabs)].filter((asset) => asset instanceof PrototypeDef) };
 }
 
 /** @internal */

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { messageOf, ReplicationError } from '../errors.js';
+import type { CheckOptions } from './check.js';
 import { EXIT, type Terminal } from './terminal.js';
 
 function version(): string {
@@ -25,6 +26,15 @@ export async function run(args: readonly string[], terminal: Terminal): Promise<
     .exitOverride();
 
   // A command is added here: its action imports its module and sets exitCode to what that returns.
+  program
+    .command('check')
+    .description('Check definitions, prefabs and maps, and report every problem.')
+    .argument('<paths...>', 'modules that export the definitions, and asset files or folders')
+    .option('--tree [prefabs...]', 'print the entities of these prefabs, or of all, beside the nodes that they form')
+    .option('--schema <file>', 'write the JSON Schema with which editors complete asset files')
+    .action(async (paths: string[], options: CheckOptions) => {
+      exitCode = await (await import('./check.js')).check(paths, options, terminal);
+    });
 
   try {
     await program.parseAsync(args, { from: 'user' });

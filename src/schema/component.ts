@@ -3,50 +3,73 @@ import { checkChoice, checkFunction, checkName, checkNumber, isRecord } from '..
 import { badDefinition, show } from '../errors.js';
 import { CallDef, type Rpc, type RpcSpec, UnboundRpc } from './calls.js';
 import { checkCondition, type Condition, conditionText } from './condition.js';
-import type { CopiedValues, Fields, FieldSpec, LiveValues, Options, PartialValues } from './field.js';
+import { Draft } from './draft.js';
+import type { CopiedValues, Fields, FieldSpec, LiveValues, Options } from './field.js';
 import { buildMembers, checkBoolean, checkOptions, defining, targetNames } from './field.js';
+import type { Authored, AuthoredValues, Written } from './field-types.js';
 import type { Entity } from './handles.js';
+import { PrototypeDef } from './prototype.js';
 import type { BitReader, BitWriter } from './streams.js';
-import { compareByIdentity, samePlain } from './values/plain.js';
-import { Asset } from './values/refs.js';
+import { samePlain } from './values/plain.js';
 import { LocalType } from './values/scalars.js';
-import { acceptMember, type Member } from './values/struct.js';
-import { NO_WORLD, type Raw, type ValueType } from './values/type.js';
+import type { Member } from './values/struct.js';
+import type { ValueType } from './values/type.js';
+
+/** @internal */
+export { PrototypeDef } from './prototype.js';
 
 export interface AnyComponent {
   readonly name: string;
   readonly '~fields': unknown;
   readonly '~extra': unknown;
+  readonly '~hints': unknown;
 }
 
 /** What `entity.get` returns: assigning to it changes the world. */
 export type Accessor<C extends AnyComponent> = LiveValues<C['~fields']>;
 /** What `entity.read` returns: a frozen, plain copy. */
 export type Snapshot<C extends AnyComponent> = CopiedValues<C['~fields']>;
-export type PrototypeValues<C extends AnyComponent> = PartialValues<C['~fields']> & PartialValues<C['~extra']>;
+/** What `findPrototype` returns: a prototype's values and its extra data. */
+export type PrototypeData<C extends AnyComponent> = Snapshot<C> & CopiedValues<C['~extra']>;
+
+type Hinted<F, Hints> = { readonly [K in keyof F]?: Authored<K extends keyof Hints ? Hints[K] : F[K]> };
+type Settings<F, Extra, Hints> = Hinted<F, Hints> & Hinted<Extra, Hints> & AuthoredValues<Hints>;
+type WrittenValues<F, Hints> = { readonly [K in keyof F]: Written<K extends keyof Hints ? Hints[K] : F[K]> };
+export type PrototypeValues<C extends AnyComponent> = Settings<C['~fields'], C['~extra'], C['~hints']>;
 
 export interface ComponentPrototype<C extends AnyComponent = AnyComponent, Optional extends boolean = false> {
   readonly component: C;
   readonly isOptional: Optional;
+  /** The name that `named` or its file gave it. */
+  readonly label: string | undefined;
   with(values: PrototypeValues<C>): ComponentPrototype<C, Optional>;
   optional(): ComponentPrototype<C, true>;
+  /** Makes it an asset that values and files can refer to by this name. */
+  named(name: string): ComponentPrototype<C>;
 }
 
 type None = Record<never, never>;
 
-export interface Component<Name extends string = string, F = None, Rpcs = None, Extra = None> extends AnyComponent {
+export interface Component<
+  Name extends string = string,
+  F = None,
+  Rpcs = None,
+  Extra = None,
+  Hints = None,
+> extends AnyComponent {
   readonly name: Name;
   readonly '~fields': F;
   readonly '~extra': Extra;
+  readonly '~hints': Hints;
   readonly rpcs: {
     readonly [K in keyof Rpcs]: Rpcs[K] extends RpcSpec<infer Args, infer Returns>
-      ? Rpc<Component<Name, F, Rpcs, Extra>, Args, Returns>
+      ? Rpc<Component<Name, F, Rpcs, Extra, Hints>, Args, Returns>
       : never;
   };
   /** A prototype: this component with other starting values. */
-  with(values: PartialValues<F> & PartialValues<Extra>): ComponentPrototype<Component<Name, F, Rpcs, Extra>>;
+  with(values: Settings<F, Extra, Hints>): ComponentPrototype<Component<Name, F, Rpcs, Extra, Hints>>;
   /** A prototype that starts switched off; `add` and `remove` switch it, on clients too. */
-  optional(): ComponentPrototype<Component<Name, F, Rpcs, Extra>, true>;
+  optional(): ComponentPrototype<Component<Name, F, Rpcs, Extra, Hints>, true>;
   /** Compares two snapshots by content. */
   equals(a: CopiedValues<F>, b: CopiedValues<F>): boolean;
 }
@@ -54,16 +77,24 @@ export interface Component<Name extends string = string, F = None, Rpcs = None, 
 export interface MaterializeContext<C extends AnyComponent> {
   readonly entity: Entity;
   readonly prototype: ComponentPrototype<C, boolean>;
+  /** What `world.findPrototype(prototype)` returns. */
+  readonly data: PrototypeData<C>;
 }
 
-export interface ComponentOptions<Name extends string, F, Rpcs, Extra> {
+export interface ComponentOptions<Name extends string, F, Rpcs, Extra, Hints = None> {
   readonly rpcs?: Rpcs;
   /** False keeps the component out of replication; true makes even an empty one an item. */
   readonly replicated?: boolean;
   /** Read-only fields that instances share through their prototype. They are never sent. */
   readonly prototype?: Extra;
+  /** Types that authors write in place of those of the fields of the same names, or beside them. They need `convert`. */
+  readonly typeHints?: Hints;
+  /** Runs when a prototype is made, and returns the values that follow from what its authors wrote. */
+  convert?(
+    authored: WrittenValues<F, Hints> & WrittenValues<Extra, Hints> & WrittenValues<Hints, None>,
+  ): NoInfer<AuthoredValues<F> & AuthoredValues<Extra>>;
   /** Runs on every peer when the component is made, before any signal. */
-  materialize?(value: LiveValues<F>, context: MaterializeContext<Component<Name, F, None, Extra>>): void;
+  materialize?(value: LiveValues<F>, context: MaterializeContext<Component<Name, F, None, Extra, Hints>>): void;
   /** Runs on the authority each tick, before state is read for sending. */
   beforeExtract?(value: LiveValues<F>, entity: Entity): void;
   /** Runs on a proxy before an update is written into the component. */
@@ -74,7 +105,7 @@ export interface ComponentOptions<Name extends string, F, Rpcs, Extra> {
 }
 
 const WIRE_HOOKS = ['beforeExtract', 'beforeInject', 'save', 'load'] as const;
-const HOOKS = ['materialize', ...WIRE_HOOKS] as const;
+const HOOKS = ['convert', 'materialize', ...WIRE_HOOKS] as const;
 
 /** @internal */
 export type Hooks = Pick<ComponentOptions<string, None, None, None>, (typeof HOOKS)[number]>;
@@ -136,6 +167,10 @@ export class FieldDef implements Member {
 export class ComponentDef {
   readonly fields: readonly FieldDef[];
   readonly extras: readonly Member[];
+  /** The fields, then the extra fields. */
+  readonly members: readonly Member[];
+  /** The same with their type hints, and then the hints that name none of them. */
+  readonly authored: readonly Member[];
   readonly rpcs: Readonly<Record<string, CallDef>>;
   readonly hooks: Hooks;
   /** Rule N1: it has a replicated field, an RPC or a replication hook. */
@@ -150,7 +185,7 @@ export class ComponentDef {
     options: Options,
   ) {
     const place = `The component ${name}`;
-    checkOptions(options, ['rpcs', 'replicated', 'prototype', ...HOOKS], place);
+    checkOptions(options, ['rpcs', 'replicated', 'prototype', 'typeHints', ...HOOKS], place);
     this.neverReplicated = checkBoolean(options.replicated, `${place}: replicated`) === false;
     this.fields = defining(name, () => buildMembers(fields, 0)).map(
       (member, index) => new FieldDef(name, member, index, fields[member.name] as FieldSpec, !this.neverReplicated),
@@ -166,9 +201,19 @@ export class ComponentDef {
       throw badDefinition(`${place} has replicated: false, so its RPCs and hooks would never run. Remove one of them.`);
     }
     this.replicated = speaks || options.replicated === true || this.fields.some((field) => field.replicated);
-    const initial = [...this.fields, ...this.extras].map(({ type }) => type.initial);
-    this.defaults = new PrototypeDef(this, initial, false, new Set());
+    this.members = [...this.fields, ...this.extras];
+    this.authored = this.withHints(options.typeHints ?? {}, place);
+    this.defaults = new PrototypeDef(this, Draft.empty(this));
     Object.freeze(this);
+  }
+
+  private withHints(given: unknown, place: string): Member[] {
+    const hints = defining(`${this.name} (its type hints)`, () => buildMembers(given, 1));
+    if (hints.length > 0 && !this.hooks.convert) {
+      throw badDefinition(`${place} has typeHints, but no convert hook that turns them into values. Add one.`);
+    }
+    const own = this.members.map((member) => hints.find(({ name }) => name === member.name) ?? member);
+    return [...own, ...hints.filter((hint) => !own.includes(hint))];
   }
 
   private bind(rpcs: unknown, place: string): Readonly<Record<string, CallDef>> {
@@ -211,74 +256,16 @@ function hooksOf(options: Options, place: string): Hooks {
   return Object.freeze(Object.fromEntries(HOOKS.map((hook) => [hook, options[hook]])));
 }
 
-/** @internal */
-export class PrototypeDef extends Asset {
-  readonly assetKind = 'prototype';
-  readonly name: string;
-  /** The values as plain, frozen data. */
-  readonly data: Readonly<Record<string, unknown>>;
-
-  /**
-   * @param values The fields, then the extra fields.
-   * @param given The names that `with` has set.
-   */
-  constructor(
-    readonly component: ComponentDef,
-    readonly values: readonly Raw[],
-    readonly isOptional: boolean,
-    readonly given: ReadonlySet<string>,
-  ) {
-    super();
-    this.name = component.name;
-    const entries = this.members.map(({ name, type }, index) => [name, type.copy(values[index], NO_WORLD)]);
-    this.data = Object.freeze(Object.fromEntries(entries) as Record<string, unknown>);
-    compareByIdentity(this);
-    Object.freeze(this);
-  }
-
-  get members(): readonly Member[] {
-    return [...this.component.fields, ...this.component.extras];
-  }
-
-  with(values: unknown, place = `${this.name}.with`): PrototypeDef {
-    if (!isRecord(values)) throw badDefinition(`${place} needs an object of values, but got ${show(values)}.`);
-    const { members, name: owner } = this;
-    const next = [...this.values];
-    const given = new Set(this.given);
-    for (const [name, value] of Object.entries(values)) {
-      const index = members.findIndex((member) => member.name === name);
-      if (index < 0) {
-        const known = members.map((member) => member.name).join(', ') || 'none';
-        throw badDefinition(`${place}: ${owner} has no field ${show(name)}. It has ${known}.`);
-      }
-      if (this.component.fields[index]?.excluded) {
-        const fix = 'Set it when spawning or in materialize, or drop that option';
-        throw badDefinition(`${place}: ${owner}.${name} is marked excludeFromPrototype. ${fix}.`);
-      }
-      if (value === undefined) continue;
-      next[index] = defining(`${place}: ${owner}`, () => acceptMember(members[index], value, NO_WORLD, next[index]));
-      given.add(name);
-    }
-    return new PrototypeDef(this.component, next, this.isOptional, given);
-  }
-
-  optional(): PrototypeDef {
-    return new PrototypeDef(this.component, this.values, true, this.given);
-  }
-
-  /** This prototype's own values, laid over those of `base`. */
-  over(base: PrototypeDef): PrototypeDef {
-    if (base.given.size === 0) return this;
-    const values = this.members.map(({ name }, index) => (this.given.has(name) ? this : base).values[index]);
-    return new PrototypeDef(this.component, values, this.isOptional, new Set([...base.given, ...this.given]));
-  }
-}
-
 export function component<
   const Name extends string,
   F extends Fields,
   Rpcs extends Readonly<Record<string, RpcSpec>> = None,
   Extra extends Fields = None,
->(name: Name, fields: F, options?: ComponentOptions<Name, F, Rpcs, Extra>): Component<Name, F, Rpcs, Extra> {
+  Hints extends Fields = None,
+>(
+  name: Name,
+  fields: F,
+  options?: ComponentOptions<Name, F, Rpcs, Extra, Hints>,
+): Component<Name, F, Rpcs, Extra, Hints> {
   return new ComponentDef(checkName(name, 'A component'), fields, (options ?? {}) as Options) as never;
 }

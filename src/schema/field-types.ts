@@ -12,7 +12,17 @@ import type {
   PartialInput,
 } from './field.js';
 import type { PartialValues, TypedField } from './field.js';
-import type { Entity } from './handles.js';
+import type { AnyPrefab, Entity } from './handles.js';
+
+/** What a prototype takes: a partial value, with a name or a path for a reference. */
+export type Authored<F> = F extends { readonly '~types': { authored: infer T } }
+  ? T
+  : AnyPrefab extends PartialInput<F>
+    ? PartialInput<F> | string
+    : PartialInput<F>;
+export type AuthoredValues<F> = { readonly [K in keyof F]?: Authored<F[K]> };
+/** The same as `convert` gets it: whole, unless it holds references. */
+export type Written<F> = [Authored<F>] extends [PartialInput<F>] ? Copy<F> : Authored<F>;
 
 export interface VectorField<V, I = V> extends TypedField<V, Readonly<I>, Readonly<V>, Readonly<Partial<V>>> {
   /** `world.columns` has a typed array for it. */
@@ -24,7 +34,14 @@ type Referent<T> = Entity<Target<T>> | null;
 type Prototype<T> = ComponentPrototype<T extends undefined ? AnyComponent : Target<T>, boolean> | null;
 
 export interface RefField<T = undefined> extends Field {
-  readonly '~types': { live: Referent<T>; input: Referent<T>; copy: Referent<T>; partial: Referent<T>; initial: null };
+  readonly '~types': {
+    live: Referent<T>;
+    input: Referent<T>;
+    copy: Referent<T>;
+    partial: Referent<T>;
+    initial: null;
+    authored: Referent<T> | string;
+  };
 }
 
 export interface PrototypeRefField<T = undefined> extends Field {
@@ -34,6 +51,7 @@ export interface PrototypeRefField<T = undefined> extends Field {
     copy: Prototype<T>;
     partial: Prototype<T>;
     initial: Prototype<undefined>;
+    authored: Prototype<T> | string;
   };
 }
 
@@ -44,6 +62,7 @@ export interface ListField<E> extends Field {
     copy: readonly Copy<E>[];
     partial: readonly PartialInput<E>[];
     initial: readonly Initial<E>[];
+    authored: readonly Authored<E>[];
   };
 }
 
@@ -58,6 +77,7 @@ export interface MapField<K, V> extends Field {
     copy: ReadonlyMap<Key<K>, Copy<V>>;
     partial: Entries<Key<K>, PartialInput<V>>;
     initial: Entries<NonNullable<Initial<K>>, Initial<V>>;
+    authored: Entries<NonNullable<Authored<K>>, Authored<V>>;
   };
 }
 
@@ -68,6 +88,7 @@ export interface SetField<K> extends Field {
     copy: ReadonlySet<Key<K>>;
     partial: Elements<Key<K>>;
     initial: Elements<NonNullable<Initial<K>>>;
+    authored: Elements<NonNullable<Authored<K>>>;
   };
 }
 
@@ -78,6 +99,7 @@ export interface StructField<F> extends Field {
     copy: CopiedValues<F>;
     partial: PartialValues<F>;
     initial: { readonly [K in keyof F]?: Initial<F[K]> };
+    authored: AuthoredValues<F>;
   };
 }
 
@@ -88,6 +110,7 @@ export interface UnionField<F> extends Field {
     copy: { [K in keyof F]: { readonly type: K; readonly value: Copy<F[K]> } }[keyof F];
     partial: { [K in keyof F]: { readonly type: K; readonly value: PartialInput<F[K]> } }[keyof F];
     initial: { [K in keyof F]: { readonly type: K; readonly value: Initial<F[K]> } }[keyof F];
+    authored: { [K in keyof F]: { readonly type: K; readonly value: Authored<F[K]> } }[keyof F];
   };
 }
 
@@ -99,6 +122,7 @@ export interface OptionalField<E> extends Field {
     copy: Copy<E> | null;
     partial: PartialInput<E> | null;
     initial: Initial<E> | null;
+    authored: Authored<E> | null;
   };
 }
 

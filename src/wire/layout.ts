@@ -7,6 +7,7 @@ import type { EntityImpl } from '../world/entity.js';
 import { CHANGED, GUARDED, MOVED } from '../world/flags.js';
 import { startsOn } from '../world/materialize.js';
 import type { NumberColumn } from '../world/number-column.js';
+import { startValue } from '../world/start-values.js';
 import type { Store } from '../world/store.js';
 import type { Table } from '../world/table.js';
 import { rawsOf } from '../world/transforms.js';
@@ -64,7 +65,7 @@ export class Layout<F extends Feed = Feed> {
     const placement = entity.extra?.placement;
     if (placement && this.table.independent && store === this.table.transform)
       return rawsOf(placement.pose!)[field.index];
-    return entity.blueprint.prototypes[store.index].values[field.index];
+    return startValue(entity, entity.blueprint.prototypes[store.index], field.index);
   }
 
   baseLanesOf(entity: EntityImpl): Float64Array {

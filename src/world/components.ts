@@ -9,6 +9,7 @@ import { deadHandle } from './failures.js';
 import { LOCAL } from './flags.js';
 import { announceComponent, runHook, setPresent } from './materialize.js';
 import { stillHas } from './signals.js';
+import { startValues } from './start-values.js';
 import { nodeRootOf } from './tree.js';
 
 function checkSwitchable(entity: EntityImpl, component: ComponentDef, verb: 'added to' | 'removed from'): void {
@@ -33,7 +34,7 @@ export function addComponent(entity: EntityImpl, component: ComponentDef, values
   const own = entity.table.storeOf(component);
   const store = own ?? entity.table.core.tableOf(component).stores[0];
   const prototype = own ? entity.blueprint.prototypes[own.index] : component.defaults;
-  const raws = store.check(values, prototype.values, 'entity.add');
+  const raws = store.check(values, startValues(entity, prototype), 'entity.add');
   const row = own ? entity.row : store.table.allocate();
   store.table.entities[row] = entity;
   raws.forEach((raw, i) => (own ? store.columns[i].assign(row, raw) : store.columns[i].fill(row, raw)));
@@ -73,6 +74,6 @@ export function switchOff(entity: EntityImpl, site: Site): void {
   if (entity.extra?.loose?.delete(store.component)) return releaseLoose(site);
   store.retire(row);
   // No frame resets these when the component is switched on again.
-  const { values } = entity.blueprint.prototypes[store.index];
+  const values = startValues(entity, entity.blueprint.prototypes[store.index]);
   store.columns.forEach((column, i) => column.flag === LOCAL && column.fill(row, values[i]));
 }

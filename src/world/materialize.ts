@@ -14,7 +14,8 @@ export function startsOn({ blueprint, extra }: EntityImpl, { index, component }:
 export function runHook(entity: EntityImpl, store: Store, row: number, prototype: PrototypeDef): void {
   store.component.hooks.materialize?.(store.accessor(row), {
     entity: entity as unknown as Entity,
-    prototype: prototype as never,
+    prototype: prototype.reference as never,
+    data: store.table.core.protocol.names.dataOf(prototype) as never,
   });
 }
 

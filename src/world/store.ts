@@ -8,6 +8,7 @@ import { lengthened } from './bag.js';
 import type { Column } from './column.js';
 import { fieldOf } from './failures.js';
 import { ABSENT } from './flags.js';
+import { startValues } from './start-values.js';
 import type { Table } from './table.js';
 import { ValueColumn } from './value-column.js';
 
@@ -51,7 +52,8 @@ export class Store {
     return copy;
   }
 
-  fill(row: number, { values }: PrototypeDef): void {
+  fill(row: number, prototype: PrototypeDef): void {
+    const values = prototype.links.length > 0 ? startValues(this.table.entities[row]!, prototype) : prototype.values;
     const { columns } = this;
     for (let i = 0; i < columns.length; i++) columns[i].fill(row, values[i]);
   }

@@ -135,7 +135,8 @@ export class World {
     prototype: ComponentPrototype<C, boolean> | null,
   ): (Snapshot<C> & CopiedValues<C['~extra']>) | undefined;
   findPrototype(prototype: unknown): unknown {
-    if (prototype === null || prototype instanceof PrototypeDef) return prototype?.data;
+    if (prototype === null) return undefined;
+    if (prototype instanceof PrototypeDef) return this.core.protocol.names.dataOf(prototype);
     throw badArgument(`world.findPrototype needs a prototype, but got ${show(prototype)}.`);
   }
 

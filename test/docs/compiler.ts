@@ -5,6 +5,7 @@ import { root } from './pages.js';
 
 export const ENTRY_POINTS = {
   replicore: join(root, 'src/index.ts'),
+  'replicore/assets': join(root, 'src/files/index.ts'),
   'replicore/client': join(root, 'src/browser/index.ts'),
   'replicore/node': join(root, 'src/node/index.ts'),
   'replicore/react': join(root, 'src/react/index.ts'),

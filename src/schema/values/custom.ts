@@ -4,6 +4,7 @@ import type { BitSource } from '../../bits/source.js';
 import { messageOf } from '../../errors.js';
 import { ANY_REF, BitReader, BitWriter } from '../streams.js';
 import { type Blob, readBlob, writeBlob } from './blob.js';
+import { resolved } from './links.js';
 import { compareByIdentity, compareBySource, freezeDeep } from './plain.js';
 import { sameBytes } from './scalars.js';
 import { pastLimit, type Raw, type RefVisitor, Rejection, type Scope, ValueType } from './type.js';
@@ -76,6 +77,11 @@ export class CustomType extends ValueType {
   override same(a: Raw, b: Raw): boolean {
     const [left, right] = [a, b] as (Encoded | null)[];
     return left && right ? sameBytes(left.bytes, right.bytes) && sameBytes(left.ids, right.ids) : left === right;
+  }
+
+  override clone(raw: Raw, scope: Scope): Raw {
+    const encoded = raw as Encoded | null;
+    return encoded && scope.resolve ? { ...encoded, ids: encoded.ids.map((id) => resolved(id, scope)) } : raw;
   }
 
   override refs(raw: Raw, visit: RefVisitor): void {

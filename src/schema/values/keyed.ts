@@ -230,7 +230,9 @@ export class KeyedType extends CellType {
 
   override clone(raw: Raw, scope: Scope): Raw {
     const entries = new Map<Raw, Raw>();
-    for (const [key, value] of (raw as KeyedCell).entries) entries.set(key, this.value?.clone(value, scope));
+    for (const [key, value] of (raw as KeyedCell).entries) {
+      entries.set(this.key.clone(key, scope), this.value?.clone(value, scope));
+    }
     return new KeyedCell(this, scope, entries);
   }
 

@@ -1,6 +1,7 @@
 /** References to entities, kept as ids and resolved on each read, and references to assets. */
 import type { BitSink } from '../../bits/sink.js';
 import type { BitSource } from '../../bits/source.js';
+import { resolved } from './links.js';
 import { type Raw, type RefRule, type RefVisitor, Rejection, type Scope, ValueType, wrongType } from './type.js';
 
 export class RefType extends ValueType {
@@ -24,6 +25,10 @@ export class RefType extends ValueType {
 
   override copy(raw: Raw, scope: Scope): unknown {
     return raw === 0 ? null : scope.entityOf(raw as number, this.rule);
+  }
+
+  override clone(raw: Raw, scope: Scope): Raw {
+    return resolved(raw, scope);
   }
 
   override refs(raw: Raw, visit: RefVisitor): void {
@@ -59,26 +64,34 @@ export class AssetType extends ValueType {
 
   /** @param target For a prototype, the component that it must be of. */
   constructor(
-    private readonly kind: Asset['assetKind'],
-    private readonly target?: () => unknown,
+    readonly kind: 'prefab' | 'prototype',
+    readonly target?: () => unknown,
   ) {
     super();
     this.signature = `${kind}Ref`;
     if (target) this.targets = [target];
   }
 
-  accept(value: unknown, { catalogs }: Scope): Raw {
+  accept(value: unknown, { catalogs, link }: Scope): Raw {
     if (value === null) return null;
+    if (link && typeof value === 'string') return link(this.kind, value, this.target);
     if (!(value instanceof Asset) || value.assetKind !== this.kind) throw wrongType(`a ${this.kind} or null`, value);
     const target = this.target?.() as { name: string } | undefined;
     if (target && target.name !== value.name) {
       throw new Rejection('BAD_REFERENCE', `must be a prototype of ${target.name}, but got one of ${value.name}`);
     }
     if (catalogs && !catalogs[this.kind].indexOf.has(value)) {
-      const fix = this.kind === 'prefab' ? 'Add it to protocol({ prefabs })' : 'Use it in one of its prefabs';
+      const fix =
+        this.kind === 'prefab'
+          ? 'Add it to protocol({ prefabs })'
+          : 'Use it in one of its prefabs, or name it and add it to protocol({ prototypes })';
       throw new Rejection('BAD_REFERENCE', `names a ${this.kind}, ${value.name}, that the protocol lacks. ${fix}`);
     }
     return value;
+  }
+
+  override clone(raw: Raw, scope: Scope): Raw {
+    return resolved(raw, scope);
   }
 
   override assets(raw: Raw, visit: (asset: object) => void): void {

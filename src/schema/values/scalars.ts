@@ -51,7 +51,7 @@ export class StringType extends ValueType {
   override initial: Raw = '';
   override keyable = true;
 
-  constructor(private readonly max: number) {
+  constructor(readonly max: number) {
     super();
     this.signature = `string(${max})`;
   }
@@ -106,7 +106,7 @@ export class BytesType extends ValueType {
 export class EnumType extends ValueType {
   readonly signature: string;
   override keyable = true;
-  private readonly members: readonly unknown[];
+  readonly members: readonly unknown[];
   private readonly indexOf: ReadonlyMap<unknown, number>;
   private readonly bits: number;
 

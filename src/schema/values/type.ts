@@ -31,6 +31,10 @@ export interface Scope {
   keyOf(entity: unknown): number;
   /** Whether the authority knows that this id will never be sent again. */
   isGone(id: number): boolean;
+  /** Only where a prototype is written: makes what stands for a name or a path. */
+  readonly link?: (kind: 'entity' | 'prefab' | 'prototype', text: string, target: RefRule['target']) => Raw;
+  /** Only where a prototype's value is cloned: what to put in place of such a link. */
+  readonly resolve?: (link: object) => Raw;
 }
 
 /** A refused value on its way up to the field, which knows the name to put on it. */
@@ -74,7 +78,10 @@ export const NO_WORLD: Scope = {
   catalogs: undefined,
   entityOf: () => null,
   idOf() {
-    throw new Rejection('BAD_REFERENCE', 'cannot refer to an entity in a definition. Assign it after spawning');
+    throw new Rejection(
+      'BAD_REFERENCE',
+      'cannot refer to an entity in a definition. Give its path, or assign it after spawning',
+    );
   },
   keyOf: () => 0,
   isGone: () => false,

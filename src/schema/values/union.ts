@@ -26,9 +26,9 @@ class UnionCell extends StructCell {
 
 export class UnionType extends MembersType {
   readonly signature: string;
-  private readonly tags: readonly string[];
+  readonly tags: readonly string[];
   /** For each tag, a struct's worth of members: just `value`. */
-  private readonly shapes: readonly (readonly Member[])[];
+  readonly shapes: readonly (readonly Member[])[];
   private readonly bits: number;
 
   constructor(variants: readonly Member[]) {
@@ -75,7 +75,7 @@ export class OptionalType extends ValueType {
   override initial: Raw = null;
   override omittable = true;
 
-  constructor(private readonly inner: ValueType) {
+  constructor(readonly inner: ValueType) {
     super();
     this.contains([inner]);
     this.mutable = inner.mutable;

@@ -1,0 +1,57 @@
+/** Loads a game's definitions, which may be TypeScript, and turns what they throw into problems. */
+import { existsSync, readFileSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { register } from 'tsx/esm/api';
+import { messageOf } from '../errors.js';
+import { readSource } from '../text/decode.js';
+import { FileError, type Problem } from '../text/problem.js';
+
+/** The frames of a stack that are in here are the engine's own. */
+const ENGINE = fileURLToPath(new URL('..', import.meta.url));
+const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/gm;
+/** How the compiler reports a fault of syntax. It counts columns from 0. */
+const SYNTAX = /^(.+):(\d+):(\d+): ERROR: (.+)$/gm;
+
+export function isModule(path: string): boolean {
+  return /\.[cm]?[jt]sx?$/.test(path);
+}
+
+function problemAt(path: string, line: number, column: number, message: string): Problem {
+  const source = readSource(relative('', path), readFileSync(path));
+  const start = source.text.split('\n', line - 1).reduce((sum, text) => sum + text.length + 1, 0);
+  return source.problem(start + column - 1, 1, message);
+}
+
+function problemsOf(error: unknown, file: string): readonly Problem[] {
+  if (error instanceof FileError) return error.problems;
+  const message = messageOf(error);
+  const faults = [...message.matchAll(SYNTAX)].filter(([, path]) => existsSync(path));
+  if (faults.length > 0) return faults.map(([, path, line, column, text]) => problemAt(path, +line, +column + 1, text));
+  for (const [, place, line, column] of String((error as Error | undefined)?.stack).matchAll(FRAME)) {
+    const path = place.startsWith('file:') ? fileURLToPath(place) : place;
+    if (path.startsWith(ENGINE) || path.includes('node_modules') || !existsSync(path)) continue;
+    return [problemAt(path, +line, +column, message)];
+  }
+  return [{ severity: 'error', file, message }];
+}
+
+/** Runs each module, and gives the exports of those that ran to their end. */
+export async function loadModules(paths: readonly string[], problems: Problem[]): Promise<object[]> {
+  // Unlike tsImport, this leaves the game and the command with one copy of the engine.
+  const unregister = register();
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 200;
+  const modules: object[] = [];
+  for (const file of paths) {
+    try {
+      if (existsSync(file)) modules.push((await import(pathToFileURL(resolve(file)).href)) as object);
+      else problems.push({ severity: 'error', file, message: 'There is no such file.' });
+    } catch (error) {
+      problems.push(...problemsOf(error, file));
+    }
+  }
+  Error.stackTraceLimit = stackTraceLimit;
+  await unregister();
+  return modules;
+}

@@ -1,0 +1,156 @@
+/** `replicore check`: reports every problem of a game's definitions and asset files. */
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, relative } from 'node:path';
+import { reach } from '../assets/gather.js';
+import type { MapDef } from '../assets/map.js';
+import { AssetNames } from '../assets/names.js';
+import type { PrefabDef } from '../assets/prefab.js';
+import { AssetError } from '../assets/site.js';
+import { badArgument, ReplicationError, show } from '../errors.js';
+import { ASSET_FILE, declarationIn } from '../files/declaration.js';
+import { Definitions } from '../files/definitions.js';
+import { Findings } from '../files/findings.js';
+import { isFromFile, load } from '../files/load.js';
+import { FileGatherer } from '../files/read.js';
+import { assetSchema } from '../files/schema.js';
+import { type ComponentDef, PrototypeDef } from '../schema/component.js';
+import { targetNames } from '../schema/field.js';
+import { compareProblems, FileError, formatProblem, type Problem } from '../text/problem.js';
+import { didYouMean } from '../text/suggest.js';
+import { isModule, loadModules } from './check-modules.js';
+import { drawTree } from './check-tree.js';
+import { EXIT, type Terminal } from './terminal.js';
+
+export interface CheckOptions {
+  /** The prefabs to draw; true for all. */
+  readonly tree?: readonly string[] | true;
+  readonly schema?: string;
+}
+
+interface Game {
+  readonly components: ReadonlyMap<string, ComponentDef>;
+  readonly prefabs: ReadonlyMap<string, PrefabDef>;
+  readonly prototypes: ReadonlyMap<string, PrototypeDef>;
+  readonly maps: readonly MapDef[];
+}
+
+function assemble(modules: readonly object[], files: ReadonlyMap<string, Uint8Array>, findings: Findings): Game {
+  // A module may load the same files itself, and what it got from them is no second declaration.
+  const fromCode = new Definitions(modules, (asset) => files.size === 0 || !isFromFile(asset));
+  const assets = load(files, fromCode, findings);
+  const { components, prefabs, prototypes, protocols } = new Definitions(modules);
+  for (const prefab of assets.prefabs) prefabs.set(prefab.name, prefab);
+  for (const prototype of assets.prototypes) prototypes.set(prototype.label!, prototype);
+  const maps = [...[...protocols].flatMap((one) => one.maps.map(({ map }) => map)), ...assets.maps];
+  return { components, prefabs, prototypes, maps: [...new Map(maps.map((map) => [map.name, map])).values()] };
+}
+
+/** Checks what only a protocol would, and goes on where that would stop. */
+function checkReferences({ components, prefabs, prototypes, maps }: Game, findings: Findings): void {
+  const hasFaultyFiles = findings.problems.length > 0;
+  const attempt = (check: () => unknown): void => {
+    try {
+      check();
+    } catch (error) {
+      if (!(error instanceof ReplicationError)) throw error;
+      const missing = error instanceof AssetError ? error.site.missing : undefined;
+      findings.add({
+        severity: 'error',
+        message: error.message + (missing ? findings.suggest(missing.name, missing.known) : ''),
+      });
+    }
+  };
+  for (const { name, members } of components.values()) {
+    for (const member of members) attempt(() => targetNames(member.type, `${name}.${member.name}`));
+  }
+  // A name could be that of an asset whose file has a problem.
+  if (hasFaultyFiles) return;
+  const names = new AssetNames(prefabs, prototypes, 'It must be in a file or in the definitions');
+  for (const asset of reach([...prefabs.values(), ...prototypes.values()], maps)) {
+    for (const { link, label } of asset instanceof PrototypeDef ? asset.links : []) {
+      if (link.kind !== 'entity') attempt(() => names.find(link, label));
+    }
+  }
+}
+
+async function examine(paths: readonly string[], problems: Problem[]): Promise<Game | undefined> {
+  const modulePaths = paths.filter(isModule);
+  const modules = modulePaths.length > 0 ? await loadModules(modulePaths, problems) : [];
+  const { files, problems: unread } = await new FileGatherer().gather(paths.filter((path) => !isModule(path)));
+  const findings = new Findings();
+  let game: Game | undefined;
+  try {
+    if (modules.length === modulePaths.length) checkReferences((game = assemble(modules, files, findings)), findings);
+    // With definitions missing, only the syntax can be judged.
+    else for (const [file, content] of files) declarationIn(file, content, findings);
+    findings.throwIfAny();
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    problems.push(...error.problems);
+  }
+  problems.push(...unread);
+  if (modules.length > 0 && problems.length === 0 && new Definitions(modules).isEmpty) {
+    const fix = 'Export them, and run the replicore that the module imports, in a package with "type": "module"';
+    problems.push({
+      severity: 'error',
+      file: modulePaths[0],
+      message: `No module exports a component, a prefab or a protocol. ${fix}.`,
+    });
+  }
+  return game;
+}
+
+/** A failed run leaves the earlier file as it was. */
+function writeSchema(path: string, { components, prefabs, prototypes }: Game): void {
+  const schema = assetSchema(components.values(), [...prefabs.keys()], [...prototypes.values()]);
+  const temporary = `${path}.${process.pid}.tmp`;
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    writeFileSync(temporary, `${JSON.stringify(schema, undefined, 2)}\n`);
+    renameSync(temporary, path);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function report(problems: readonly Problem[], terminal: Terminal): number {
+  const shown = problems.map((one) => ({
+    ...one,
+    file: one.file && (/^\w{2,}:/.test(one.file) ? one.file : relative('', one.file) || '.'),
+  }));
+  const texts = new Set(shown.sort(compareProblems).map(formatProblem));
+  terminal.err(`${[...texts, `Found ${counted(texts.size, 'problem')}.`].join('\n\n')}\n`);
+  return EXIT.failed;
+}
+
+export async function check(
+  paths: readonly string[],
+  { tree, schema }: CheckOptions,
+  terminal: Terminal,
+): Promise<number> {
+  if (schema !== undefined && (ASSET_FILE.test(schema) || !/\.json$/i.test(schema))) {
+    throw badArgument(`--schema would overwrite ${schema}. Give it a name of its own, such as assets.schema.json.`);
+  }
+  const problems: Problem[] = [];
+  const game = await examine(paths, problems);
+  if (!game || problems.length > 0) return report(problems, terminal);
+  const { components, prefabs, prototypes, maps } = game;
+  const drawn = (tree === true ? [...prefabs.keys()].sort() : (tree ?? [])).map((name) => {
+    if (prefabs.has(name)) return prefabs.get(name)!;
+    throw badArgument(`--tree got ${show(name)}, which is no prefab.${didYouMean(name, prefabs.keys())}`);
+  });
+  for (const prefab of drawn) terminal.out(`${drawTree(prefab)}\n`);
+  if (schema !== undefined) writeSchema(schema, game);
+  const counts = [
+    counted(components.size, 'component'),
+    counted(prototypes.size, 'named prototype'),
+    counted(prefabs.size, 'prefab'),
+  ];
+  terminal.out(`Checked ${counts.join(', ')} and ${counted(maps.length, 'map')}: no problems.\n`);
+  if (schema !== undefined) terminal.out(`Wrote ${schema}.\n`);
+  return EXIT.ok;
+}

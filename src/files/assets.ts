@@ -1,0 +1,63 @@
+/** What `loadAssets` returns. */
+import type { GameMap, MapDef } from '../assets/map.js';
+import { type ComponentEntry, type PrefabDef, type PrefabWith, prototypesOf } from '../assets/prefab.js';
+import { ReplicationError, show } from '../errors.js';
+import type { AnyComponent, ComponentPrototype, PrototypeDef } from '../schema/component.js';
+import type { Prefab } from '../schema/handles.js';
+import { didYouMean } from '../text/suggest.js';
+
+/** Spread it into a protocol: `protocol({ name, ...assets })`. */
+export interface Assets {
+  /** Those of the files, and those in code that the files' values name. */
+  readonly prefabs: readonly Prefab[];
+  readonly prototypes: readonly ComponentPrototype[];
+  readonly maps: readonly GameMap[];
+  /** A prefab, checked to have the given components on its root and typed accordingly. */
+  prefab<const List extends readonly ComponentEntry[]>(name: string, ...components: List): PrefabWith<List>;
+  prototype<C extends AnyComponent>(name: string, component: C): ComponentPrototype<C>;
+  map(name: string): GameMap;
+}
+
+function notFound(message: string): ReplicationError {
+  return new ReplicationError('NOT_FOUND', message);
+}
+
+function pick<T>(assets: readonly T[], nameOf: (asset: T) => string, kind: string, name: string): T {
+  const found = assets.find((asset) => nameOf(asset) === name);
+  if (found) return found;
+  throw notFound(`The files have no ${kind} ${show(name)}.${didYouMean(String(name), assets.map(nameOf))}`);
+}
+
+/** @internal Its methods are not its own properties, so that spreading it gives just the lists. */
+export class LoadedAssets {
+  constructor(
+    readonly prefabs: readonly PrefabDef[],
+    readonly prototypes: readonly PrototypeDef[],
+    readonly maps: readonly MapDef[],
+  ) {
+    [prefabs, prototypes, maps, this].forEach((part) => Object.freeze(part));
+  }
+
+  prefab(name: string, ...components: unknown[]): PrefabDef {
+    const prefab = pick(this.prefabs, (one) => one.name, 'prefab', name);
+    for (const wanted of prototypesOf(components, `assets.prefab(${show(name)})`)) {
+      const own = prefab.entries[0].prototypes.find(({ component }) => component === wanted.component);
+      if (!own) throw notFound(`The prefab ${name} has no ${wanted.name} on its root. Add it to its components.`);
+      if (own.isOptional && !wanted.isOptional) {
+        throw notFound(`The ${own.name} of the prefab ${name} is optional. Ask for ${own.name}.optional().`);
+      }
+    }
+    return prefab;
+  }
+
+  prototype(name: string, component: unknown): PrototypeDef {
+    const prototype = pick(this.prototypes, ({ label }) => label!, 'prototype', name);
+    const [wanted] = prototypesOf([component], `assets.prototype(${show(name)})`);
+    if (prototype.component === wanted.component) return prototype;
+    throw notFound(`${name} is a prototype of ${prototype.name}, and not of ${wanted.name}.`);
+  }
+
+  map(name: string): MapDef {
+    return pick(this.maps, (one) => one.name, 'map', name);
+  }
+}
