@@ -139,6 +139,7 @@ export function buildMembers(fields: unknown, depth: number): Member[] {
   return Object.entries(fields).map(([name, field]) => {
     try {
       if (isReserved(name)) throw badOption('has a name that JavaScript reserves. Rename it');
+      if (name === '~place') throw badOption('has a name that accessors keep for themselves. Rename it');
       return { name, type: buildType(field, depth) };
     } catch (error) {
       throw under(error, `.${name}`);

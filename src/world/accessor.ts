@@ -2,8 +2,8 @@
  * The objects that `entity.get` returns. Their fields are own, enumerable accessors, so they spread, compare and
  * stringify like plain data. The accessor functions are shared, which keeps each object small and of one shape.
  *
- * V8 inlines only so much into a game's loop, and setters last. One that is left out is a call that boxes its number. So
- * the setters of floats hold the hot part of `NumberColumn.put` themselves, and all else is kept out of line.
+ * V8 inlines only so much into a game's loop, and these functions last. One that is left out is a call that boxes its
+ * number. So those of numbers work on the column's array themselves, and all else is kept out of line.
  */
 import type { ComponentDef } from '../schema/component.js';
 import { NumberType } from '../schema/values/number.js';
@@ -47,6 +47,10 @@ function disguised<T extends { prototype: object }>(Maker: T): T {
   return Maker;
 }
 
+function gone(column: Column): never {
+  throw column.gone();
+}
+
 class VectorAccessor {
   readonly #column: NumberColumn;
   #row: number;
@@ -64,7 +68,9 @@ class VectorAccessor {
     return {
       enumerable: true,
       get(this: VectorAccessor): number {
-        return this.#column.at(this.#row, axis);
+        const column = this.#column;
+        const row = this.#row;
+        return row < 0 ? gone(column) : column.data[row * width + axis];
       },
       set(this: VectorAccessor, value: number): void {
         const column = this.#column;
@@ -84,65 +90,93 @@ class VectorAccessor {
   }
 }
 
-export class ComponentAccessor {
+export interface ComponentAccessor {
+  /**
+   * Hidden from spreading, and no field can have this name. It is not private, because V8 looks a private field up the
+   * slow way once a function has met five shapes, and a game has more components than that.
+   */
+  readonly '~place': Place;
+}
+
+/** Where an accessor's values are. */
+class Place {
   readonly #columns: readonly Column[];
+  #row: number;
   /** Its vectors in order. The first two are not in a list, which would be two more cache misses. */
   #first: VectorAccessor | undefined;
   #second: VectorAccessor | undefined;
-  #rest: readonly VectorAccessor[] | undefined;
-  #row: number;
+  #rest: VectorAccessor[] | undefined;
 
-  constructor(columns: readonly Column[], vectors: readonly VectorAccessor[], row: number) {
+  constructor(columns: readonly Column[], row: number) {
     this.#columns = columns;
-    this.#first = vectors.at(0);
-    this.#second = vectors.at(1);
-    this.#rest = vectors.length > 2 ? vectors.slice(2) : undefined;
     this.#row = row;
+    for (let i = 0; i < columns.length; i++) {
+      const { type } = columns[i];
+      if (!(type instanceof VectorType)) continue;
+      const vector = makeVector(columns[i], type, row);
+      if (!this.#first) this.#first = vector;
+      else if (!this.#second) this.#second = vector;
+      else (this.#rest ??= []).push(vector);
+    }
   }
 
-  /** From now on it throws, so that it can never show the next entity in its row. */
-  static retire(accessor: ComponentAccessor): void {
-    accessor.#row = -1;
-    if (accessor.#first) VectorAccessor.retire(accessor.#first);
-    if (accessor.#second) VectorAccessor.retire(accessor.#second);
-    accessor.#rest?.forEach(VectorAccessor.retire);
-    accessor.#first = accessor.#second = accessor.#rest = undefined;
+  static retire(place: Place): void {
+    place.#row = -1;
+    if (place.#first) VectorAccessor.retire(place.#first);
+    if (place.#second) VectorAccessor.retire(place.#second);
+    place.#rest?.forEach(VectorAccessor.retire);
+    place.#first = place.#second = place.#rest = undefined;
   }
 
-  /** @param nth How many vectors come before this one. */
-  static #vectorGetter(index: number, nth: number): () => unknown {
-    const gone = (accessor: ComponentAccessor): never => {
-      throw accessor.#columns[index].gone();
-    };
+  /** @param nth How many vectors come before this field. */
+  static getter(index: number, type: ValueType, nth: number): (this: ComponentAccessor) => unknown {
+    if (type instanceof NumberType) {
+      return function () {
+        const place = this['~place'];
+        const column = place.#columns[index] as NumberColumn;
+        const row = place.#row;
+        return row < 0 ? gone(column) : column.data[row];
+      };
+    }
+    if (!(type instanceof VectorType)) {
+      return function () {
+        const place = this['~place'];
+        return place.#columns[index].get(place.#row);
+      };
+    }
+    const fail = (accessor: ComponentAccessor): never => gone(accessor['~place'].#columns[index]);
     if (nth === 0) {
-      return function (this: ComponentAccessor) {
-        return this.#first ?? gone(this);
+      return function () {
+        return this['~place'].#first ?? fail(this);
       };
     }
     if (nth === 1) {
-      return function (this: ComponentAccessor) {
-        return this.#second ?? gone(this);
+      return function () {
+        return this['~place'].#second ?? fail(this);
       };
     }
-    return function (this: ComponentAccessor) {
-      return this.#rest?.[nth - 2] ?? gone(this);
+    return function () {
+      return this['~place'].#rest?.[nth - 2] ?? fail(this);
     };
   }
 
-  static #setter(index: number, type: ValueType): (value: unknown) => void {
+  static setter(index: number, type: ValueType): (this: ComponentAccessor, value: unknown) => void {
     if (type instanceof VectorType) {
-      return function (this: ComponentAccessor, value) {
-        this.#columns[index].set(this.#row, value);
+      return function (value) {
+        const place = this['~place'];
+        place.#columns[index].set(place.#row, value);
       };
     }
     if (!(type instanceof NumberType) || type.kind !== 'float') {
-      return function (this: ComponentAccessor, value) {
-        assign.call(this.#columns[index], this.#row, value);
+      return function (value) {
+        const place = this['~place'];
+        assign.call(place.#columns[index], place.#row, value);
       };
     }
-    return function (this: ComponentAccessor, value) {
-      const column = this.#columns[index] as NumberColumn;
-      const row = this.#row;
+    return function (value) {
+      const place = this['~place'];
+      const column = place.#columns[index] as NumberColumn;
+      const row = place.#row;
       if (typeof value === 'number' && value >= column.min && value <= column.max && column.gate[row] & OPEN) {
         column.data[row] = value;
         return;
@@ -150,27 +184,19 @@ export class ComponentAccessor {
       put.call(column, row, 0, value);
     };
   }
+}
 
-  static shape({ fields }: ComponentDef): Shape<typeof ComponentAccessor> {
-    const descriptors = fields.map(({ type }, index) => ({
-      enumerable: true,
-      get:
-        type instanceof VectorType
-          ? ComponentAccessor.#vectorGetter(
-              index,
-              fields.slice(0, index).filter((field) => field.type instanceof VectorType).length,
-            )
-          : function (this: ComponentAccessor): unknown {
-              return this.#columns[index].get(this.#row);
-            },
-      set: ComponentAccessor.#setter(index, type),
-    }));
-    return { Maker: disguised(class extends ComponentAccessor {}), names: fields.map(({ name }) => name), descriptors };
-  }
+function shapeOf({ fields }: ComponentDef): Shape<new () => object> {
+  const descriptors = fields.map(({ type }, index) => ({
+    enumerable: true,
+    get: Place.getter(index, type, fields.slice(0, index).filter((field) => field.type instanceof VectorType).length),
+    set: Place.setter(index, type),
+  }));
+  return { Maker: disguised(class {}), names: fields.map(({ name }) => name), descriptors };
 }
 
 /** Shapes hold no state of any world. Sharing them lets one line of a game's code stay fast for every room. */
-const componentShapes = new WeakMap<ComponentDef, Shape<typeof ComponentAccessor>>();
+const componentShapes = new WeakMap<ComponentDef, Shape<new () => object>>();
 const vectorShapes: Partial<Record<VectorKind, Shape<typeof VectorAccessor>>> = {};
 
 function makeVector(column: Column, { kind }: VectorType, row: number): VectorAccessor {
@@ -180,9 +206,12 @@ function makeVector(column: Column, { kind }: VectorType, row: number): VectorAc
 
 export function makeAccessor(component: ComponentDef, columns: readonly Column[], row: number): ComponentAccessor {
   let shape = componentShapes.get(component);
-  if (!shape) componentShapes.set(component, (shape = ComponentAccessor.shape(component)));
-  const vectors: VectorAccessor[] = [];
-  for (const column of columns)
-    if (column.type instanceof VectorType) vectors.push(makeVector(column, column.type, row));
-  return finish(new shape.Maker(columns, vectors, row), shape);
+  if (!shape) componentShapes.set(component, (shape = shapeOf(component)));
+  const accessor = Object.defineProperty(new shape.Maker(), '~place', { value: new Place(columns, row) });
+  return finish(accessor as ComponentAccessor, shape);
+}
+
+/** From now on it throws, so that it can never show the next entity in its row. */
+export function retireAccessor(accessor: ComponentAccessor): void {
+  Place.retire(accessor['~place']);
 }

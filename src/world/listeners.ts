@@ -31,7 +31,8 @@ export class Listeners<A extends unknown[]> {
   }
 
   emit(...args: A): void {
-    for (const { listener, active } of this.all) if (active) this.reporter.run(this.name, listener, ...args);
+    const { all } = this;
+    for (let i = 0; i < all.length; i++) if (all[i].active) this.reporter.run(this.name, all[i].listener, ...args);
   }
 }
 

@@ -3,7 +3,7 @@ import { isRecord } from '../checks.js';
 import { badArgument, show } from '../errors.js';
 import type { ComponentDef, PrototypeDef } from '../schema/component.js';
 import type { Raw } from '../schema/values/type.js';
-import { ComponentAccessor, makeAccessor } from './accessor.js';
+import { type ComponentAccessor, makeAccessor, retireAccessor } from './accessor.js';
 import { lengthened } from './bag.js';
 import type { Column } from './column.js';
 import { fieldOf } from './failures.js';
@@ -94,7 +94,7 @@ export class Store {
     this.copies?.delete(row);
     const accessor = row < this.accessors.length ? this.accessors[row] : undefined;
     if (!accessor) return;
-    ComponentAccessor.retire(accessor);
+    retireAccessor(accessor);
     this.table.entities[row]?.forget(this.component);
     this.accessors[row] = undefined;
     if (!this.table.entities[row]?.alive) return;

@@ -132,3 +132,14 @@ test('C4: what a local field holds is compared by identity, even if it contains 
   });
   expect([Box.equals(first, second), Box.equals(first, { ...first })]).toEqual([false, true]);
 });
+
+test('an accessor keeps its own state out of sight, under a name that no field can take', () => {
+  const { live } = rigOf(Hero);
+  const hidden = Reflect.ownKeys(live).filter((key) => !(key in PLAIN));
+  expect(Object.keys(live)).toEqual(Object.keys(PLAIN));
+  for (const key of hidden) {
+    expect(Reflect.ownKeys(live[key])).toEqual([]);
+    expect(() => component('Clash', { [key]: t.int() })).toThrow(/Rename it/);
+  }
+  expect(hidden).toHaveLength(1);
+});
