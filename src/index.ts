@@ -11,7 +11,7 @@ export { Client, type ClientOptions, type ClientStats, type ClientStatus } from 
 export { type ErrorCode, ReplicationError, type SessionCode } from './errors.js';
 export type { Limits } from './limits.js';
 export type { DroppedCall } from './link/handlers.js';
-export type { ConnectionStats, Transport } from './link/link.js';
+export type { ConnectionStats, Lane, Transport } from './link/transport.js';
 export * as FP from './math/fp.js';
 export * as FPQuaternion from './math/fp-quaternion.js';
 export * as FPVector2 from './math/fp-vector2.js';
@@ -22,7 +22,14 @@ export { simulation, type SimulationContext } from './motion/simulation.js';
 export { MapEntityLink, Replicated, Transform2D, Transform2DVertical, Transform3D, View } from './schema/builtins.js';
 export { type Message, message, type Rpc, rpc, type RpcSpec } from './schema/calls.js';
 export { component } from './schema/component.js';
-export type { Accessor, AnyComponent, Component, ComponentPrototype, Snapshot } from './schema/component.js';
+export type {
+  Accessor,
+  AnyComponent,
+  Component,
+  ComponentOptions,
+  ComponentPrototype,
+  Snapshot,
+} from './schema/component.js';
 export { type Condition, condition, type NamedCondition } from './schema/condition.js';
 export type { CopiedValues, Field, InputValues, LiveValues, PartialValues, TypedField } from './schema/field.js';
 // A game that emits declarations must be able to name the types that its definitions infer.

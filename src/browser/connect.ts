@@ -1,17 +1,30 @@
-/** Connects a client over a WebSocket. */
+/** Connects a client over a WebSocket, and again when that is lost. */
 import type { Protocol } from '../assets/protocol.js';
-import { checkKeys, checkName } from '../checks.js';
-import { Client, CLIENT_KEYS, type ClientOptions, tooLarge } from '../client/client.js';
-import { badArgument, malformed, messageOf, ReplicationError, show } from '../errors.js';
+import { checkKeys, checkName, isRecord } from '../checks.js';
+import { Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
+import { badArgument, messageOf, show } from '../errors.js';
 import { resolveLimits } from '../limits.js';
-import type { Transport } from '../link/link.js';
+import type { Conditioner } from '../link/transport.js';
 import { driveClient, now } from './drive.js';
+import { type Listener, type OpenSocket, SocketTransport } from './socket.js';
+
+export type { Socket } from './socket.js';
 
 export interface ConnectOptions<Join = unknown> extends ClientOptions<Join> {
-  /** Which of the server's rooms, if it has several. */
+  /** Which kind of room, if the server has several. */
   readonly room?: string;
+  /** One room, by its `server.id`. */
+  readonly id?: string;
+  /** The values of the room's `options`, to be matched by and to create it with. */
+  readonly options?: object;
+  /** If true, always a new room; if false, never. Otherwise one is made when none has a free seat. */
+  readonly create?: boolean;
+  /** A reserved seat. */
+  readonly seat?: string;
   /** Leaves `client.update()` to the game loop. */
   readonly manual?: boolean;
+  /** A `LinkConditioner`, to play under latency and loss. */
+  readonly conditioner?: Conditioner;
 }
 
 /** Resolves when the first state is in, and rejects with the error that ended the attempt. */
@@ -21,30 +34,9 @@ export type Connect = <Join>(
   options?: ConnectOptions<NoInfer<Join>>,
 ) => Promise<Client>;
 
-/** The part of a WebSocket that the browser's and `ws` have in common. */
-export interface Socket {
-  binaryType: string;
-  readonly readyState: number;
-  readonly bufferedAmount: number;
-  send(bytes: Uint8Array): void;
-  close(): void;
-  addEventListener(type: 'open', listener: () => void): void;
-  addEventListener(type: 'close', listener: (event: { code: number }) => void): void;
-  addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
-  addEventListener(type: 'error', listener: (event: { error?: SocketError }) => void): void;
-}
+const KEYS = [...CLIENT_KEYS, 'room', 'id', 'options', 'create', 'seat', 'manual', 'conditioner'];
 
-/** Only `ws` says what went wrong; a browser keeps that to itself. */
-interface SocketError {
-  readonly code?: string;
-  readonly message: string;
-}
-
-const OPEN = 1;
-/** Close codes of the WebSocket protocol, which a server sends when it cannot read far enough to answer in ours. */
-const [PROTOCOL_ERROR, BAD_TEXT, TOO_LARGE] = [1002, 1007, 1009];
-
-function addressOf(url: string | URL, room: string | undefined): URL {
+function addressOf(url: string | URL): URL {
   const base = typeof location === 'undefined' ? undefined : location.href;
   let address: URL | undefined;
   try {
@@ -57,75 +49,64 @@ function addressOf(url: string | URL, room: string | undefined): URL {
   }
   address.protocol = address.protocol.replace('http', 'ws');
   address.hash = '';
-  if (room !== undefined) address.searchParams.set('room', checkName(room, 'connect: room', 'BAD_ARGUMENT'));
   return address;
 }
 
-function noAnswer({ origin, pathname }: URL, detail: string | undefined): ReplicationError {
-  const cause = `No server answered at ${origin}${pathname}${detail ? ` (${detail})` : ''}`;
-  return new ReplicationError('CONNECTION_FAILURE', `${cause}. Check the address, and that it runs.`);
+function jsonOf(options: unknown): string {
+  if (!isRecord(options)) throw badArgument(`connect: options must be an object, but is ${show(options)}.`);
+  try {
+    return JSON.stringify(options);
+  } catch (error) {
+    throw badArgument(`connect: options must be plain JSON (${messageOf(error)}).`);
+  }
 }
 
-function closeReasonOf(code: number): ReplicationError | undefined {
-  if (code === TOO_LARGE) return new ReplicationError('FLOODED', "A packet is past the server's limits.messageBytes.");
-  return code === PROTOCOL_ERROR || code === BAD_TEXT ? malformed('the server could not read it') : undefined;
+function addressToJoin(url: string | URL, given: ConnectOptions): URL {
+  const address = addressOf(url);
+  const { searchParams } = address;
+  for (const key of ['room', 'id', 'seat'] as const)
+    if (given[key] !== undefined) searchParams.set(key, checkName(given[key], `connect: ${key}`, 'BAD_ARGUMENT'));
+  const { options, create } = given;
+  if (options !== undefined) searchParams.set('options', jsonOf(options));
+  if (create === undefined) return address;
+  if (typeof create !== 'boolean') throw badArgument(`connect: create must be true or false, but is ${show(create)}.`);
+  searchParams.set('create', create ? '1' : '0');
+  return address;
 }
 
-function transportOver(socket: () => Socket): Transport {
-  return {
-    send: (bytes) => void (socket().readyState === OPEN && socket().send(bytes)),
-    close: () => socket().close(),
-    get queuedBytes() {
-      return socket().bufferedAmount;
-    },
-  };
+/** Only the room's id goes in the address, which proxies log. The secret goes in the greeting. */
+function addressToResume(first: URL, token: string): URL {
+  const address = new URL(first);
+  const { searchParams } = address;
+  for (const key of ['room', 'seat', 'options', 'create']) searchParams.delete(key);
+  searchParams.set('id', token.slice(0, Math.max(0, token.lastIndexOf('.'))));
+  searchParams.set('resume', '1');
+  return address;
 }
 
-/** Hands a socket's events to its client. */
-function listen(socket: Socket, client: Client, address: URL, inboxBytes: number, wake: () => void): void {
-  let hasOpened = false;
-  const end = (reason: ReplicationError | undefined): void => {
-    client.closed(reason);
-    socket.close();
-    wake();
-  };
-  socket.binaryType = 'arraybuffer';
-  socket.addEventListener('open', () => {
-    hasOpened = true;
-    client.greet();
-  });
-  socket.addEventListener('message', ({ data }) => {
-    if (typeof data === 'string') return end(malformed('it is text, which a Replicore server never sends'));
-    client.receive(new Uint8Array(data as ArrayBuffer), now());
-    wake();
-  });
-  socket.addEventListener('error', ({ error }) => {
-    if (!hasOpened) end(noAnswer(address, error?.message || error?.code));
-    else if (error?.code?.endsWith('_LENGTH')) end(tooLarge(inboxBytes));
-    else if (error?.code?.startsWith('WS_ERR_')) end(malformed(error.message));
-  });
-  socket.addEventListener('close', ({ code }) => end(hasOpened ? closeReasonOf(code) : noAnswer(address, undefined)));
-}
-
-/** @param open Gets the size of the largest packet that the socket need take. */
-export function connectWith(open: (url: string, maxBytes: number) => Socket): Connect {
-  return async (protocol, url, options = {}) => {
-    checkKeys(options, [...CLIENT_KEYS, 'room', 'manual'], 'connect', 'BAD_ARGUMENT');
-    const { room, manual = false, ...rest } = options;
-    const address = addressOf(url, room);
-    const { inboxBytes } = resolveLimits(rest.limits);
-    let socket: Socket;
-    const transport = transportOver(() => socket);
+export function connectWith(openSocket: OpenSocket): Connect {
+  return async (protocol, url, given = {}) => {
+    checkKeys(given, KEYS, 'connect', 'BAD_ARGUMENT');
+    const { token, join, limits, resume, manual = false, conditioner } = given as ConnectOptions;
+    const address = addressToJoin(url, given as ConnectOptions);
+    if (conditioner !== undefined && typeof conditioner?.carry !== 'function')
+      throw badArgument(`connect: conditioner must be a LinkConditioner, but is ${show(conditioner)}.`);
+    const { inboxBytes } = resolveLimits(limits);
+    const listener: Listener = {
+      receive: (bytes) => (client.receive(bytes, now()), wake()),
+      closed: (reason) => (client.closed(reason), wake()),
+    };
+    const redial = (resumeToken: string): SocketTransport => {
+      const next = new SocketTransport(listener, conditioner, redial);
+      next.open(openSocket, addressToResume(address, resumeToken), inboxBytes);
+      return next;
+    };
+    const transport = new SocketTransport(listener, conditioner, redial);
     // The client is made first, so that bad options fail before anything is opened.
-    const client = new Client(protocol, transport, { ...(rest as ClientOptions), host: { clock: now } });
-    try {
-      socket = open(address.href, inboxBytes);
-    } catch (error) {
-      // A browser throws for ws: on a secure page.
-      throw noAnswer(address, messageOf(error));
-    }
+    const client: Client = new Client(protocol, transport, { token, join, limits, resume, host: { clock: now } });
+    transport.open(openSocket, resume === undefined ? address : addressToResume(address, resume), inboxBytes);
     const { ready, wake } = driveClient(client, manual);
-    listen(socket, client, address, inboxBytes, wake);
+    client.greet();
     return ready;
   };
 }

@@ -38,7 +38,7 @@ export function driveClient(client: Client, manual: boolean): Driver {
   let paused = false;
   const wake = (): void => void (paused || client.update());
   const { takesInput, tickRate } = client.world.core.protocol;
-  const timer = setInterval(wake, takesInput ? Math.min(UPKEEP_MS, 500 / tickRate) : UPKEEP_MS);
+  let timer = setInterval(wake, takesInput ? Math.min(UPKEEP_MS, 500 / tickRate) : UPKEEP_MS);
   // Asked for before the game's own, so that it runs first and the game draws current values.
   const eachFrame = (): void => {
     if (client.closeReason) return;
@@ -50,12 +50,18 @@ export function driveClient(client: Client, manual: boolean): Driver {
       clearInterval(timer);
       reject(reason);
     });
-    client.onStatus((status) => {
+    const stop = client.onStatus((status) => {
       if (status !== 'connected') return;
+      stop();
       // The code that awaits this must get to register its handlers before the next frame is applied.
       paused = true;
       resolve(client);
-      if (manual) return clearInterval(timer);
+      if (manual) {
+        // A hidden tab's game loop stands still, and its session must still be resumed in time.
+        clearInterval(timer);
+        if (client.resumeToken !== undefined) timer = setInterval(() => client.redial(), UPKEEP_MS);
+        return;
+      }
       if (typeof requestAnimationFrame === 'function') requestAnimationFrame(eachFrame);
       setTimeout(() => {
         paused = false;

@@ -9,6 +9,8 @@ import { driveClient, now, runServer } from './drive.js';
 export interface OfflineOptions<Join = unknown> extends ClientOptions<Join> {
   /** Leaves `client.update()` to the game loop. */
   readonly manual?: boolean;
+  /** The values of the room's `options`. */
+  readonly options?: object;
 }
 
 /** Resolves when the first state is in. Closing the client stops the server. */
@@ -16,9 +18,9 @@ export async function offline<Auth, Join>(
   room: Room<Auth, Join>,
   options: OfflineOptions<NoInfer<Join>> = {},
 ): Promise<Client> {
-  checkKeys(options, [...CLIENT_KEYS, 'manual'], 'offline', 'BAD_ARGUMENT');
-  const { manual = false, ...rest } = options;
-  const server = new Server(room as Room, { limits: rest.limits, offline: true });
+  checkKeys(options, [...CLIENT_KEYS, 'manual', 'options'], 'offline', 'BAD_ARGUMENT');
+  const { manual = false, options: values, ...rest } = options;
+  const server = new Server(room as Room, { limits: rest.limits, options: values, offline: true });
   let client: Client;
   try {
     await server.ready;

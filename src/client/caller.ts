@@ -2,13 +2,16 @@
 import { ReplicationError } from '../errors.js';
 import type { Limits } from '../limits.js';
 import { droppedError, type Handlers, quietly, timeoutError } from '../link/handlers.js';
-import type { Link } from '../link/link.js';
+import { DATAGRAM_BYTES, HEAD_BYTES } from '../link/pieces.js';
+import { isReliable } from '../link/receipts.js';
+import { hashText } from '../math/hash.js';
 import type { CallDef } from '../schema/calls.js';
 import type { Raw } from '../schema/values/type.js';
 import { acceptArguments, type Result, writeCall } from '../wire/calls.js';
 import { CALL, packet } from '../wire/packets.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
+import type { Line } from './line.js';
 
 interface Request {
   readonly def: CallDef;
@@ -22,17 +25,21 @@ export class Caller {
   /** Set once the session has ended. */
   private ended: ReplicationError | undefined = undefined;
   private readonly requests = new Map<number, Request>();
-  private nextRequest = 1;
+  private nextRequest: number;
 
   constructor(
     private readonly core: Core,
     private readonly limits: Limits,
-    private readonly link: Link,
+    private readonly line: Line,
     private readonly handlers: Handlers,
-  ) {}
+  ) {
+    // Results for the client whose session this one took over may still come, and must match no request of its own.
+    const { resume } = line.hello;
+    this.nextRequest = 1 + (resume ? hashText(resume.token) % 2 ** 48 : 0);
+  }
 
   drop(def: CallDef, reason: string): Promise<never> | undefined {
-    this.link.droppedCalls++;
+    this.line.link.droppedCalls++;
     this.handlers.dropped.emit({ name: def.label, reason, connection: null });
     return def.returns && quietly(Promise.reject(droppedError(def, reason)));
   }
@@ -66,6 +73,8 @@ export class Caller {
       );
     });
     if (this.ended) return this.drop(def, 'the session has ended');
+    const { link, resumer } = this.line;
+    if (resumer.absence && !isReliable(def)) return this.drop(def, 'it is unreliable and the client is reconnecting');
     const request = def.returns ? this.nextRequest++ : 0;
     const bytes = packet(CALL, (out) => writeCall(out, this.core, { def, key, request, args }));
     const { messageBytes } = this.limits;
@@ -76,10 +85,13 @@ export class Caller {
         `${def.label} takes ${bytes.length} bytes, and a client may send ${messageBytes}. ${fix}.`,
       );
     }
+    if (isReliable(def)) resumer.checkRoom(bytes, def.label);
     const result =
       def.returns &&
       new Promise((resolve, reject) => this.requests.set(request, { def, deadlineMs: undefined, resolve, reject }));
-    this.link.send(bytes);
+    if (isReliable(def)) resumer.sendReliable(bytes);
+    else if (link.usesDatagrams && bytes.length < DATAGRAM_BYTES - HEAD_BYTES) link.sendLooseCalls(bytes.subarray(1));
+    else link.send(bytes);
     return result && quietly(result);
   }
 

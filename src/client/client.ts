@@ -2,52 +2,38 @@
 import { type Protocol, protocolOf } from '../assets/protocol.js';
 import type { Simulation } from '../assets/simulation.js';
 import { checkKeys } from '../checks.js';
-import { badArgument, malformed, ReplicationError, show } from '../errors.js';
-import { type Limits, resolveLimits } from '../limits.js';
+import { badArgument, ReplicationError, show } from '../errors.js';
+import { resolveLimits } from '../limits.js';
 import { type DroppedCall, Handlers } from '../link/handlers.js';
-import { type ConnectionStats, Link, type Transport } from '../link/link.js';
+import type { ConnectionStats, Transport } from '../link/transport.js';
 import type { MotionStats, Rollback } from '../motion/reports.js';
 import type { CallResult, Message, Rpc } from '../schema/calls.js';
 import type { CopiedValues, InputValues } from '../schema/field.js';
 import type { Entity, Stop } from '../schema/handles.js';
-import { placed } from '../schema/values/type.js';
 import { acceptArguments, messageTo } from '../wire/calls.js';
-import { asSessionError, CLOSE, FRAME, helloPacket, MISMATCH, readClose, readMismatch } from '../wire/packets.js';
+import { asSessionError, LOOSE } from '../wire/packets.js';
 import { Core } from '../world/core.js';
 import { Listeners } from '../world/listeners.js';
 import { World } from '../world/world.js';
 import { Caller } from './caller.js';
 import { FrameReader } from './frames.js';
+import { Line } from './line.js';
 import { Mirror } from './mirror.js';
 import { Motion } from './motion.js';
+import { CLIENT_KEYS, type ClientOptions, helloOf } from './options.js';
 import { Waitlist } from './waitlist.js';
 
-export interface ClientOptions<Join = unknown> {
-  /** For the room's `authenticate`. */
-  readonly token?: string;
-  /** The fields of `protocol({ join })`. */
-  readonly join?: unknown extends Join ? object : InputValues<Join>;
-  readonly limits?: Partial<Limits>;
-  /** @internal */
-  readonly host?: ClientHost;
-}
+export type { ClientOptions } from './options.js';
+/** @internal */
+export { CLIENT_KEYS };
 
-/** @internal What the engine's own hosts add. They call `greet` themselves, once both ends exist. */
-export interface ClientHost {
-  readonly mode?: Client['mode'];
-  /** What `update` takes for the time when it is given none. */
-  readonly clock?: () => number;
-}
-
-export type ClientStatus = 'connecting' | 'connected' | 'closed';
+export type ClientStatus = 'connecting' | 'connected' | 'reconnecting' | 'closed';
 
 export interface ClientStats extends ConnectionStats, MotionStats {
   /** Calls on the waitlist. */
   readonly waitingCalls: number;
 }
 
-/** @internal */
-export const CLIENT_KEYS = ['token', 'join', 'limits'];
 const NO_IDS = new Set<number>();
 
 export class Client {
@@ -55,10 +41,8 @@ export class Client {
   /** `'client'`, or the mode of the server that is in this process. */
   readonly mode: 'client' | 'listen' | 'offline';
   readonly #clock: (() => number) | undefined;
-  readonly #hello: Uint8Array;
   readonly #core: Core;
-  readonly #limits: Limits;
-  readonly #link: Link;
+  readonly #line: Line;
   readonly #handlers: Handlers;
   readonly #caller: Caller;
   readonly #waitlist: Waitlist;
@@ -67,11 +51,6 @@ export class Client {
   readonly #motion: Motion;
   readonly #onStatus: Listeners<[ClientStatus]>;
   readonly #onClose: Listeners<[ReplicationError]>;
-  /** Packets that wait for `update`, and last of all the error that ends the session. */
-  #inbox: (Uint8Array | ReplicationError)[] = [];
-  #inboxBytes = 0;
-  /** When each of them arrived. */
-  readonly #arrivals: number[] = [];
   #status: ClientStatus = 'connecting';
   #closeReason: ReplicationError | undefined = undefined;
   #updating = false;
@@ -84,15 +63,14 @@ export class Client {
     checkKeys(given, CLIENT_KEYS, 'A client', 'BAD_ARGUMENT');
     this.mode = host?.mode ?? 'client';
     this.#clock = host?.clock;
-    const limits = (this.#limits = resolveLimits(options.limits));
-    this.#hello = helloFor(core, options);
-    this.#link = new Link(transport);
+    const limits = resolveLimits(options.limits);
+    const line = (this.#line = new Line(core, limits, transport, helloOf(core, options), host));
     this.#handlers = new Handlers(core);
-    const caller = (this.#caller = new Caller(core, limits, this.#link, this.#handlers));
+    const caller = (this.#caller = new Caller(core, limits, line, this.#handlers));
     this.#waitlist = new Waitlist(core, limits, this.#handlers, (def, reason) => void caller.drop(def, reason));
     this.#mirror = new Mirror(core, limits);
     this.world = World.around(core);
-    this.#motion = new Motion(this.world, limits, this.#link, this.#mirror);
+    this.#motion = new Motion(this.world, limits, line.link, this.#mirror);
     this.#frames = new FrameReader(core, this.#mirror, this.#motion);
     this.#onStatus = new Listeners('onStatus', core.reporter);
     this.#onClose = new Listeners('onClose', core.reporter);
@@ -106,12 +84,22 @@ export class Client {
 
   /** @internal */
   greet(): void {
-    this.#link.send(this.#hello);
+    this.#line.greet();
   }
 
   /** The id of this client's connection, as in `node.owner.id`; 0 until it is connected. */
   get identity(): number {
     return this.#core.identity;
+  }
+
+  /** The `server.id` of its room. */
+  get roomId(): string {
+    return this.#line.roomId;
+  }
+
+  /** What a new client gives as `resume` to take this session over. It changes whenever the session resumes. */
+  get resumeToken(): string | undefined {
+    return this.#line.resumer.token;
   }
 
   get status(): ClientStatus {
@@ -124,7 +112,7 @@ export class Client {
   }
 
   get stats(): ClientStats {
-    return { ...this.#link.stats, ...this.#motion.stats, waitingCalls: this.#waitlist.size };
+    return { ...this.#line.link.stats, ...this.#motion.stats, waitingCalls: this.#waitlist.size };
   }
 
   /** The moment on the world's clock at which interpolated nodes are drawn. */
@@ -192,75 +180,66 @@ export class Client {
     return this.#caller.send(def, 0, acceptArguments(this.#core, def, args ?? {})) as never;
   }
 
+  /** Leaves for good: the server keeps no seat. */
   close(): void {
     this.#end(new ReplicationError('DISCONNECTION', 'The client closed the connection.'));
   }
 
-  /** For hosts: a packet has arrived. It must not change until the next `update`, which applies it. */
+  /** For hosts: a packet has arrived, by either lane. It must not change afterwards. */
   receive(bytes: Uint8Array, nowMs: number): void {
-    if (this.#isEnding) return;
-    try {
-      if (this.#link.receive(bytes, nowMs)) return;
-      const { inboxBytes } = this.#limits;
-      if (bytes.length > inboxBytes) throw tooLarge(inboxBytes);
-      if (this.#inbox.length > 0 && this.#inboxBytes + bytes.length > inboxBytes) {
-        const cause = `More than limits.inboxBytes, ${inboxBytes}, wait for update()`;
-        throw new ReplicationError('STALLED', `${cause}. Call it every frame.`);
-      }
-      this.#inboxBytes += bytes.length + PACKET_OVERHEAD;
-      this.#arrivals[this.#inbox.length] = nowMs;
-      this.#inbox.push(bytes);
-    } catch (error) {
-      this.closed(asSessionError(error));
-      this.#hangUp();
-    }
+    this.#line.receive(bytes, nowMs);
   }
 
-  /** For hosts: the transport has closed. The session ends in `update`, after what arrived before. */
+  /** For hosts: the transport has closed. `update` resumes the session or ends it, after what arrived before. */
   closed(reason?: ReplicationError): void {
-    if (this.#isEnding) return;
-    const wasIn = this.#status === 'connected' || this.#inbox.length > 0;
-    this.#inbox.push(
-      reason ??
-        (wasIn
-          ? new ReplicationError('DISCONNECTION', 'The connection to the server was lost.')
-          : new ReplicationError('CONNECTION_FAILURE', 'The server closed the connection without an answer.')),
-    );
+    this.#line.closed(reason);
   }
 
-  get #isEnding(): boolean {
-    return this.#closeReason !== undefined || this.#inbox.at(-1) instanceof ReplicationError;
+  /** @internal Goes on reconnecting while `update` is not being called. */
+  redial(): void {
+    this.#line.redial(this.#clock!());
   }
 
   /** Applies the frames that have arrived. Every callback runs inside it. `connect` calls it, unless it is `manual`. */
   update(nowMs: number = this.#clock?.() ?? this.#nowMs): void {
     if (!Number.isFinite(nowMs)) throw badArgument(`client.update takes the time in ms, but got ${show(nowMs)}.`);
     if (this.#updating || this.#closeReason) return;
+    const line = this.#line;
     this.#updating = true;
     this.#nowMs = nowMs;
+    let needsDrawing = true;
     try {
       this.#motion.begin(nowMs, this.#clock?.());
       if (this.#waitlist.size > 0) this.#waitlist.run(NO_IDS, () => false);
-      for (let i = 0; i < this.#inbox.length && !this.#closeReason; i++) this.#apply(this.#inbox[i], this.#arrivals[i]);
-      this.#inbox.length = this.#inboxBytes = 0;
-      if (this.#status === 'connected') this.#motion.update();
-      if (!this.#closeReason) this.#keepAlive(nowMs);
+      for (let i = 0; i < line.inbox.length && !this.#closeReason; i++) this.#apply(line.inbox[i], line.arrivals[i]);
+      line.clearInbox();
+      line.keepAlive(nowMs);
+      if (line.ending) throw line.ending;
+      if (line.hasGap) this.#changeStatus('connected', 'reconnecting');
+      needsDrawing = this.#status !== 'connected';
+      if (!needsDrawing) this.#motion.update();
+      this.#caller.expire(nowMs);
     } catch (error) {
+      // A frame that was left half read is not shown.
+      needsDrawing &&= !this.#core.decoding;
       this.#end(asSessionError(error));
     } finally {
+      // The last frames before a session is lost must still reach what draws them.
+      if (needsDrawing) this.#core.signals.draw.emit();
       this.#updating = this.#core.decoding = false;
     }
   }
 
-  #apply(item: Uint8Array | ReplicationError, arrivedMs: number): void {
-    if (item instanceof ReplicationError) throw item;
-    const input = this.#frames.input.load(item);
-    const kind = input.get(8);
-    if (kind === CLOSE) throw readClose(input);
+  #apply(packet: Uint8Array, arrivedMs: number): void {
+    const kind = this.#frames.input.load(packet).get(8);
     const isFirst = this.#status === 'connecting';
-    if (kind === MISMATCH && isFirst) throw readMismatch(input, this.#core.protocol.manifest);
-    if ((kind & FRAME) === 0) throw malformed('it is of no known kind');
-    const { calls, gone } = this.#frames.read(kind);
+    if (kind === LOOSE) {
+      for (const call of this.#frames.readLoose()) this.#waitlist.add(call, isFirst);
+      return this.#waitlist.run(NO_IDS, () => false);
+    }
+    const isBack = this.#line.closesGap();
+    if (isBack) this.#motion.restart();
+    const { calls, gone } = this.#frames.read(kind, isBack);
     this.#motion.heard(arrivedMs);
     this.#mirror.commit(gone, (isLeaving) => {
       for (const call of calls) {
@@ -269,58 +248,22 @@ export class Client {
       }
       this.#waitlist.run(gone, isLeaving);
     });
-    if (isFirst && !this.#closeReason) this.#onStatus.emit((this.#status = 'connected'));
+    if (isFirst || isBack) this.#changeStatus(isFirst ? 'connecting' : 'reconnecting', 'connected');
   }
 
-  #keepAlive(nowMs: number): void {
-    const { silenceMs } = this.#limits;
-    const connected = this.#status === 'connected';
-    if (this.#link.advance(nowMs, !connected) >= silenceMs) {
-      throw connected
-        ? new ReplicationError('TIMEOUT', `Nothing was heard from the server for ${silenceMs} ms.`)
-        : new ReplicationError('CONNECTION_FAILURE', `No server answered within ${silenceMs} ms.`);
-    }
-    // The pong is timed by the host, whose clock need not be the game loop's.
-    if (connected) this.#link.ping(this.#clock?.() ?? nowMs);
-    this.#caller.expire(nowMs);
+  #changeStatus(from: ClientStatus, to: ClientStatus): void {
+    if (this.#status === from) this.#onStatus.emit((this.#status = to));
   }
 
   #end(reason: ReplicationError): void {
     if (this.#closeReason) return;
     this.#closeReason = reason;
     this.#core.decoding = false;
-    this.#inbox = [];
     this.#caller.end(reason);
     this.#status = 'closed';
-    this.#hangUp();
+    this.#line.clearInbox();
+    this.#line.end(reason);
     this.#onStatus.emit('closed');
     this.#onClose.emit(reason);
-  }
-
-  #hangUp(): void {
-    try {
-      this.#link.transport.close();
-    } catch {
-      // A transport that is already broken needs no goodbye.
-    }
-  }
-}
-
-/** @internal */
-export function tooLarge(inboxBytes: number): ReplicationError {
-  const cause = `The server sent a packet past limits.inboxBytes, ${inboxBytes}`;
-  return new ReplicationError('FLOODED', `${cause}. Raise it, or show this client less.`);
-}
-
-/** Roughly what holding a packet costs beyond its bytes, so that tiny ones count too. */
-const PACKET_OVERHEAD = 128;
-
-function helloFor(core: Core, { token, join = {} }: ClientOptions): Uint8Array {
-  if (token !== undefined && typeof token !== 'string')
-    throw badArgument(`A token must be a string, but is ${show(token)}.`);
-  try {
-    return helloPacket(core.protocol, { token, join: core.protocol.join.accept(join, core) });
-  } catch (error) {
-    throw placed(error, 'join');
   }
 }

@@ -1,6 +1,8 @@
 /** Reads frames, in the order that server/frames.ts writes their parts. */
 import { BitSource } from '../bits/source.js';
 import { malformed } from '../errors.js';
+import { isReliable } from '../link/receipts.js';
+import { COUNTER_BITS } from '../link/serials.js';
 import { type Call, readCallOrResult, type Result } from '../wire/calls.js';
 import { readEvents } from '../wire/events.js';
 import { type Feed, FeedList } from '../wire/feed.js';
@@ -10,6 +12,7 @@ import { CALLS, DROPS, EVENTS, GUARDS, LOADS, OPENING, SNAPSHOTS } from '../wire
 import { RecordReader } from '../wire/record.js';
 import { readRecords, readSnapshots } from '../wire/snapshot.js';
 import type { Core } from '../world/core.js';
+import { hideOmitted, letGo, type Seen } from './catch-up.js';
 import type { Mirror } from './mirror.js';
 import type { Motion } from './motion.js';
 
@@ -35,15 +38,18 @@ export class FrameReader {
     this.records = new RecordReader(mirror);
   }
 
-  /** Writes a frame's state into the world. No signal is sent, so a frame that does not parse has none. */
-  read(header: number): Delivery {
+  /**
+   * Writes a frame's state into the world. No signal is sent, so a frame that does not parse has none.
+   * @param followsGap Whether frames may have been lost before it.
+   */
+  read(header: number, followsGap: boolean): Delivery {
     const { input, list, core, mirror } = this;
-    if ((core.identity === 0) !== ((header & OPENING) !== 0)) throw malformed('the first frame is missing or repeated');
+    const isOpening = (header & OPENING) !== 0;
+    if (!isOpening && (core.identity === 0 || followsGap)) throw malformed('the first frame is missing');
     this.motion.beforeFrame();
     core.decoding = true;
-    core.tick = header & OPENING ? input.getWide() : core.tick + 1;
-    if (header & OPENING) core.identity = input.getWide();
-    if (header & LOADS) this.readLoads();
+    const seen = isOpening ? this.readOpening() : void core.tick++;
+    if (header & LOADS) this.readLoads(isOpening ? core.loads.length : 0);
     if (header & DROPS) this.readDrops();
     if (header & EVENTS) this.readEvents();
     for (let i = 0; i < list.moving.length; i++)
@@ -56,15 +62,27 @@ export class FrameReader {
       if (key === 0) this.motion.readControls(input);
       else readGuarded(input, key, mirror);
     }
-    const delivery = header & CALLS ? this.readCalls() : NOTHING;
+    if (seen) hideOmitted(seen, mirror);
+    const delivery = header & CALLS ? this.readCalls(isOpening) : NOTHING;
     input.finish();
     return delivery;
   }
 
-  private readLoads(): void {
+  private readOpening(): Seen {
+    const { input, core } = this;
+    const [tick, identity] = [input.getWide(), input.getWide()];
+    if (core.identity !== 0 && (tick <= core.tick || identity !== core.identity))
+      throw malformed('it is of another time');
+    [core.tick, core.identity] = [tick, identity];
+    return letGo(this.list, this.mirror);
+  }
+
+  /** @param known How many of them the client has already. */
+  private readLoads(known: number): void {
     const { input, core } = this;
     for (let left = input.getCount(); left > 0; left--) {
       const [layout, base] = [core.protocol.maps[input.getSmall()], input.getWide()];
+      if (known-- > 0) continue;
       const last = core.loads.at(-1);
       if (!layout || base < (last ? last.base + last.layout.placements.length : 1)) throw malformed('it loads no map');
       this.mirror.load({ layout, base });
@@ -92,9 +110,24 @@ export class FrameReader {
     }
   }
 
-  private readCalls(): Delivery {
+  /** Reads unreliable messages that came outside the order. */
+  readLoose(): Call[] {
     const { input } = this;
-    readRecords(input, undefined, this.mirror, this.records);
+    const calls: Call[] = [];
+    input.skip(COUNTER_BITS);
+    while (input.flag()) {
+      const call = readCallOrResult(input, this.core);
+      if (!('args' in call) || isReliable(call.def)) throw malformed('a reliable call is outside the order');
+      calls.push(call);
+    }
+    input.finish();
+    return calls;
+  }
+
+  private readCalls(isOpening: boolean): Delivery {
+    const { input } = this;
+    for (let left = isOpening ? input.getCount() : 1; left > 0; left--)
+      readRecords(input, undefined, this.mirror, this.records);
     const gone = new Set(Array.from({ length: input.getCount() }, () => input.getWide()));
     return { gone, calls: Array.from({ length: input.getCount() }, () => readCallOrResult(input, this.core)) };
   }

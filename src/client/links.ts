@@ -75,9 +75,12 @@ export class Links {
     // All let go first: a parent and its child may have swapped places.
     for (const { root } of moves) link(root, undefined);
     for (const { root, previous, parent } of moves) {
-      const kept = parent && (isLeaving(root) || !isLeaving(parent)) ? parent : undefined;
-      if (kept && (!kept.isRoot || isAtOrAbove(root, kept) || depthOf(kept) >= MAX_DEPTH))
-        throw malformed('its links make no tree');
+      let kept = parent && (isLeaving(root) || !isLeaving(parent)) ? parent : undefined;
+      if (kept && (!kept.isRoot || isAtOrAbove(root, kept) || depthOf(kept) >= MAX_DEPTH)) {
+        // In a catch-up, the nodes that leave have links of different ticks.
+        if (!isLeaving(root)) throw malformed('its links make no tree');
+        kept = undefined;
+      }
       if (kept) link(root, kept);
       if (kept !== previous && root.life !== BUILDING) this.reparented.push([root, previous]);
     }

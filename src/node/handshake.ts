@@ -67,7 +67,7 @@ export class Handshake implements Holder {
       this.socket.send(mismatchPacket(protocol.manifest));
       throw new ReplicationError('JIP_ERROR', 'The client was built from other definitions.');
     }
-    if ('resume' in hello && hello.resume !== undefined) return this.resume();
+    if (hello.resume !== undefined) return this.resume();
     await this.matchmaker.place(this.wish, {
       auth: await this.authenticate(hello),
       isWaiting: () => this.pending.has(this),

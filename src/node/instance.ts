@@ -191,7 +191,7 @@ export class Instance implements Entry {
     };
     connection.pass = pass;
     this.sockets.add(socket);
-    socket.handTo({ receive, closed, fail: (error) => this.guarded(() => connection.end(error)) }, true);
+    socket.handTo({ receive, closed, fail: (error) => this.guarded(() => endpoint.closed(error)) }, true);
     if (pass) this.markUsed();
     for (const bytes of packets) receive(bytes, now());
   }

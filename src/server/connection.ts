@@ -2,7 +2,8 @@
 import type { BitSink } from '../bits/sink.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
 import type { Limits } from '../limits.js';
-import type { ConnectionStats, Link } from '../link/link.js';
+import type { ServerLink } from '../link/server-link.js';
+import type { ConnectionStats } from '../link/transport.js';
 import type { InputStats } from '../motion/reports.js';
 import type { Json } from '../schema/field-types.js';
 import type { CopiedValues } from '../schema/field.js';
@@ -11,9 +12,11 @@ import { INSPECT } from '../schema/values/plain.js';
 import { Bag } from '../world/bag.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
+import type { CallLog } from './call-log.js';
 import { Controls } from './controls.js';
 import type { Pass } from './door.js';
 import type { Rules } from './rules.js';
+import type { Ticket } from './tickets.js';
 import { type View, ViewImpl } from './view.js';
 
 export interface Connection<Auth = unknown, Join = unknown> extends Peer {
@@ -25,17 +28,23 @@ export interface Connection<Auth = unknown, Join = unknown> extends Peer {
   readonly join: CopiedValues<Join>;
   /** The data of the reserved seat that it came in by. */
   readonly seat: Json | undefined;
+  /** Whether it has lost its transport, and keeps its place for the room's `reconnectMs`. */
+  readonly dropped: boolean;
   readonly view: View;
   readonly stats: ConnectionStats & InputStats;
   /** Ends the session with DISCONNECTION and this reason, at once: what this tick would have sent is not sent. */
   kick(reason?: string): void;
 }
 
-/** @internal Bits [from, to) of a sink. */
+/** @internal A call or a result, as bits [from, to) of a sink. */
 export interface Encoded {
   readonly sink: BitSink;
   readonly from: number;
   readonly to: number;
+  readonly isReliable: boolean;
+  /** What it is called on, and the entities that its arguments refer to. */
+  readonly entity: EntityImpl | undefined;
+  readonly ids: readonly number[];
 }
 
 /** @internal `closed` has ended on the wire, and `left` in the game too. */
@@ -44,12 +53,11 @@ export type ConnectionState = 'greeting' | 'authenticating' | 'joining' | 'open'
 /** @internal */
 export class ConnectionImpl {
   state: ConnectionState = 'greeting';
-  /** Set once it is `closed`. */
+  /** Set once it is `closed`, and while it is dropped. */
   closeReason: ReplicationError | undefined = undefined;
   id = 0;
   auth: unknown = undefined;
   join: unknown = undefined;
-  /** Set by a host that has authenticated it already. */
   pass: Pass | undefined = undefined;
   readonly view: ViewImpl;
   readonly controls: Controls;
@@ -62,9 +70,33 @@ export class ConnectionImpl {
   /** How many more calls it may make at once, and the bytes of those that wait for the next tick. */
   callCredit = Infinity;
   inboundBytes = 0;
+  /** How many reliable calls have come from its client. */
+  reliableCalls = 0;
+
+  /** The connection that was made for its transport: itself, or one that resumed it. Undefined while it is dropped. */
+  port: ConnectionImpl | undefined = this;
+  /** The connection that this one resumed. */
+  heir: ConnectionImpl | undefined = undefined;
+  ticket: Ticket | undefined = undefined;
+  droppedUntilMs = 0;
+  /** Set while it is behind, and always if it can be resumed. */
+  log: CallLog | undefined = undefined;
+  /** Whether it gets no frame in this tick, and whether its next must be a catch-up. */
+  isPaused = false;
+  isBehind = false;
+  /** Since when it cannot take frames, on its link's clock. */
+  blockedSinceMs: number | undefined = undefined;
+  /** Whether its client wants none, and on the world's clock when it last caught up and when it next may. */
+  asksForPause = false;
+  caughtUpMs = -Infinity;
+  pausedUntilMs = 0;
+  /** The last tick that had more for it than that time passes. */
+  newsTick = 0;
 
   /** For its next frame. */
   readonly calls = new Bag<Encoded>();
+  /** Those that go outside the order. */
+  readonly loose = new Bag<Encoded>();
   /** The last call that was posted to it, so that none is posted twice. */
   lastCall: Encoded | undefined = undefined;
   /** Until when calls may be waiting on its client; 0 if none can be. */
@@ -77,7 +109,7 @@ export class ConnectionImpl {
     readonly core: Core,
     rules: Rules,
     limits: Limits,
-    readonly link: Link,
+    readonly link: ServerLink,
     private readonly onEnd: (connection: ConnectionImpl, error: ReplicationError) => void,
   ) {
     this.view = new ViewImpl(core, rules, this);
@@ -86,6 +118,10 @@ export class ConnectionImpl {
 
   get seat(): Json | undefined {
     return this.pass?.seat;
+  }
+
+  get dropped(): boolean {
+    return this.port === undefined && this.state === 'open';
   }
 
   get stats(): ConnectionStats & InputStats {

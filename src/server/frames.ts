@@ -8,8 +8,9 @@ import { bitsFor } from '../bits/codes.js';
 import { BitSink } from '../bits/sink.js';
 import type { Layouts } from '../wire/layout.js';
 import { CALLS, DROPS, EVENTS, FRAME, GUARDS, LOADS, OPENING, SNAPSHOTS } from '../wire/packets.js';
-import { writeRecords, writeSnapshots } from '../wire/snapshot.js';
+import { writeSnapshots } from '../wire/snapshot.js';
 import type { Blocks } from './blocks.js';
+import { CatchUps } from './catch-up.js';
 import type { ConnectionImpl } from './connection.js';
 import type { ServerFeed } from './feed.js';
 import type { Guards } from './guards.js';
@@ -30,15 +31,18 @@ export class Frames {
   private slab = new ArrayBuffer(0);
   private slabView = new DataView(this.slab);
   private used = 0;
+  private readonly catchUps: CatchUps;
   private readonly copySnapshot = (out: BitSink, feed: ServerFeed): void => this.blocks.copySnapshot(out, feed);
 
   constructor(
     private readonly layouts: Layouts<ServerFeed>,
     private readonly blocks: Blocks,
     private readonly guards: Guards,
-  ) {}
+  ) {
+    this.catchUps = new CatchUps(layouts, blocks.records, guards);
+  }
 
-  /** Gives each connection its `frame`. */
+  /** Gives each connection its `frame`, unless it is paused. */
   build(connections: readonly ConnectionImpl[]): void {
     const { out } = this;
     /** The last view whose frame began with blocks alone, and where those end in `out`. */
@@ -47,7 +51,8 @@ export class Frames {
     let plainFrame: Uint8Array | undefined;
     for (let i = 0; i < connections.length; i++) {
       const connection = connections[i];
-      const { view } = connection;
+      const { view, log } = connection;
+      if (log !== undefined && !this.catchUps.prepare(connection, log)) continue;
       const header = this.headerFor(connection);
       const beginsPlainly = (header & (OPENING | LOADS | DROPS)) === 0;
       // Views that hold the same feeds in the same order, as all do in a small room, get the very same blocks.
@@ -74,7 +79,7 @@ export class Frames {
   }
 
   private headerFor(connection: ConnectionImpl): number {
-    const { view, calls, visitors, gone, controls } = connection;
+    const { view, calls, visitors, gone, controls, isBehind } = connection;
     const { eventful, list } = view;
     let kept = 0;
     for (let i = 0; i < eventful.size; i++) {
@@ -89,13 +94,13 @@ export class Frames {
     controls.write(this.guarded, this.layouts, this.guards);
     return (
       FRAME |
-      (connection.frames === 0 ? OPENING : 0) |
+      (connection.frames === 0 || isBehind ? OPENING : 0) |
       (connection.loads < this.layouts.core.loads.length || controls.hasBindings(this.layouts) ? LOADS : 0) |
       (view.dropped.size > 0 ? DROPS : 0) |
       (kept > 0 ? EVENTS : 0) |
       (view.added.size > 0 ? SNAPSHOTS : 0) |
       (this.guarded.bitLength > 0 ? GUARDS : 0) |
-      (calls.size + visitors.size + gone.length > 0 ? CALLS : 0)
+      (calls.size + visitors.size + gone.length > 0 || (isBehind && connection.log!.hasUnsent) ? CALLS : 0)
     );
   }
 
@@ -124,7 +129,7 @@ export class Frames {
       out.copy(this.guarded, 0, this.guarded.bitLength);
       out.flag(false);
     }
-    if (header & CALLS) this.writeCalls(connection);
+    if (header & CALLS) this.writeCalls(connection, header);
   }
 
   private writeLoads(connection: ConnectionImpl): void {
@@ -151,15 +156,21 @@ export class Frames {
     }
   }
 
-  private writeCalls({ visitors, gone, calls }: ConnectionImpl): void {
+  private writeCalls({ visitors, gone, calls, isBehind, log }: ConnectionImpl, header: number): void {
     const { out } = this;
-    if (visitors.size > 0) {
-      for (const { table, row } of visitors) this.layouts.of(table).baseline.reset(row);
-      writeRecords(out, [...visitors], this.blocks.records);
-      visitors.clear();
-    } else out.putSmall(0);
+    if (isBehind) log!.writeUnsent(out, 'records');
+    else {
+      // An opening frame has any number of lists of visitors.
+      if (header & OPENING) out.putSmall(1);
+      if (visitors.size === 0) out.putSmall(0);
+      else {
+        this.catchUps.writeVisitors(out, [...visitors]);
+        visitors.clear();
+      }
+    }
     out.putSmall(gone.length);
     if (gone.length > 0) for (const id of gone.splice(0)) out.putWide(id);
+    if (isBehind) return log!.writeUnsent(out, 'call');
     out.putSmall(calls.size);
     for (let i = 0; i < calls.size;) {
       // Calls that were encoded one after another are copied in one go.

@@ -26,7 +26,7 @@ export function hasAudience({ audiences }: ViewImpl, feed: ServerFeed): boolean 
 }
 
 /** Not the order in which they were found, which depends on what a view may not see. */
-function inSnapshotOrder(a: ServerFeed, b: ServerFeed): number {
+export function inSnapshotOrder(a: ServerFeed, b: ServerFeed): number {
   const [first, second] = [firstResting(a), firstResting(b)];
   return first === second ? a.serial - b.serial : first - second;
 }

@@ -1,6 +1,8 @@
 /** Calls on their way to clients. Each is encoded once, and goes to those who hold its node in that tick (rule R2). */
 import { BitSink } from '../bits/sink.js';
 import type { Limits } from '../limits.js';
+import { DATAGRAM_BYTES, HEAD_BYTES } from '../link/pieces.js';
+import { isReliable } from '../link/receipts.js';
 import type { CallDef } from '../schema/calls.js';
 import type { Raw } from '../schema/values/type.js';
 import { type Result, writeCall, writeResult } from '../wire/calls.js';
@@ -31,8 +33,8 @@ interface Outgoing {
   visit: { readonly entities: readonly EntityImpl[]; readonly feed: ServerFeed } | undefined;
 }
 
-/** An unreliable call is dropped once this share of a connection's queue is in use. */
-const BACKED_UP = 1 / 16;
+/** A datagram of loose calls holds fewer bits of them than this, counting one more for each. */
+export const LOOSE_BITS = 8 * (DATAGRAM_BYTES - HEAD_BYTES) - 1;
 const NOBODY: readonly ViewImpl[] = [];
 
 /** For a node that was never sent: it has no feed, or one whose rules can no longer be asked. */
@@ -61,7 +63,7 @@ export class Outbox {
     const { sink } = this;
     const from = sink.bitLength;
     write();
-    const encoded = { sink, from, to: sink.bitLength };
+    const encoded = { sink, from, to: sink.bitLength, isReliable: isReliable(def), entity, ids };
     this.pending.push({ def, encoded, entity, ids, allowed, except, directed, before: NOBODY, visit: undefined });
   }
 
@@ -148,18 +150,17 @@ export class Outbox {
 
   /** @param referents The feed of each entity that the arguments refer to; undefined for one that is gone. */
   private post(
-    { def, encoded, visit, ids }: Outgoing,
+    { def, encoded, entity, visit, ids }: Outgoing,
     connection: ConnectionImpl,
     referents: readonly (ServerFeed | undefined)[],
   ): void {
     if (connection.lastCall === encoded || connection.state === 'closed' || connection.state === 'left') return;
     connection.lastCall = encoded;
-    if (
-      !def.reliable &&
-      !def.returns &&
-      (connection.link.transport.queuedBytes ?? 0) > BACKED_UP * this.limits.queuedBytes
-    ) {
-      return this.drop(def, 'it is unreliable and the connection is backed up', connection);
+    if (!encoded.isReliable) {
+      if (connection.isPaused) return this.drop(def, 'it is unreliable and the connection is backed up', connection);
+      // What names an entity means something only with the state of its tick.
+      const standsAlone = !entity && ids.length === 0 && encoded.to - encoded.from < LOOSE_BITS;
+      if (standsAlone && connection.link.usesDatagrams) return void connection.loose.push(encoded);
     }
     if (visit) for (const entity of visit.entities) connection.visitors.add(entity);
     connection.calls.push(encoded);
@@ -167,6 +168,12 @@ export class Outbox {
     let waits = connection.frames === 0;
     for (let i = 0; i < referents.length; i++) waits ||= !connection.view.holds(referents[i]);
     if (ids.length > 0 && (waits || connection.waitsUntilMs > 0)) this.watch(ids, connection, waits);
+  }
+
+  /** Call in the tick of a catch-up: what its calls refer to may have gone since they were made. */
+  watchAgain(connection: ConnectionImpl): void {
+    const ids = connection.log!.unsentIds;
+    if (ids.length > 0) this.watch(ids, connection, true);
   }
 
   /** A call that waits, or is behind one that does, may lose a referent that the client holds now. */

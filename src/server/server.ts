@@ -23,7 +23,7 @@ import { type Room, roomOf } from './room.js';
 import { acceptJson, type Hosting, NO_ROOMS, type Rooms } from './rooms.js';
 import { Router } from './router.js';
 import { nodeIn, type PredicateOptions } from './rules.js';
-import { Sessions } from './sessions.js';
+import { Sessions, type Simulated } from './sessions.js';
 import { Simulator } from './simulator.js';
 import { Timers } from './timers.js';
 
@@ -34,13 +34,16 @@ export interface ServerOptions {
   /** @internal */
   readonly offline?: boolean;
   /** @internal */
+  readonly simulated?: Simulated;
+  /** @internal */
   readonly hosting?: Hosting;
 }
 
 /** What a host tells the server about one client's transport. */
 export interface Endpoint {
   receive(bytes: Uint8Array, nowMs: number): void;
-  closed(): void;
+  /** A session that can be resumed waits for that, unless a reason is given to end it with. */
+  closed(reason?: ReplicationError): void;
 }
 
 export interface TickInfo {
@@ -86,7 +89,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   /** Makes the world and runs the room's setup. */
   constructor(game: Room<Auth, Join, Options> | Protocol<Join>, options: ServerOptions = {}) {
     const room = roomOf(game, 'Server');
-    const { offline = false, hosting, ...given } = options;
+    const { offline = false, hosting, simulated, ...given } = options;
     checkKeys(given, ['limits', 'options'], 'Server', 'BAD_ARGUMENT');
     this.isOffline = offline;
     this.door = hosting?.door ?? new Door('', room.capacity);
@@ -95,10 +98,11 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     this.rooms = hosting?.rooms ?? NO_ROOMS;
     const limits = resolveLimits(options.limits);
     const core = (this.#core = new Core(room.protocol, 'server'));
+    core.tick = simulated?.firstCount ?? 0;
     const replicator = (this.#replicator = new Replicator(core, limits, (...args) => this.#router.drop(...args)));
     this.#timers = new Timers(core);
     const router = (this.#router = new Router(core, replicator, this.#timers, () => this.#sessions.joined));
-    this.#sessions = new Sessions(core, room, limits, replicator, router, this.door);
+    this.#sessions = new Sessions(core, room, limits, replicator, router, this.door, simulated);
     this.#onTick = new Listeners('onTick', core.reporter);
     this.#onDispose = new Listeners('onDispose', core.reporter);
     this.draining = new Listeners('onDrain', core.reporter);
@@ -166,12 +170,22 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
 
   /** Runs once, before the first join or tick. */
   onStart(listener: () => unknown): Stop {
-    return this.#sessions.onStart.add(listener);
+    return this.#sessions.admission.onStart.add(listener);
   }
 
   /** The client gets nothing until this has returned or, if it is async, resolved. If it throws, it is refused. */
   onJoin(listener: (connection: Connection<Auth, Join>) => unknown): Stop {
-    return this.#sessions.onJoin.add(listener as never);
+    return this.#sessions.admission.onJoin.add(listener as never);
+  }
+
+  /** Runs when a client's connection is lost, in a room with `reconnectMs`. `onResume` or `onLeave` follows. */
+  onDrop(listener: (connection: Connection<Auth, Join>, reason: ReplicationError) => unknown): Stop {
+    return this.#sessions.onDrop.add(listener as never);
+  }
+
+  /** Runs when a dropped client is back, with the same `connection`. */
+  onResume(listener: (connection: Connection<Auth, Join>) => unknown): Stop {
+    return this.#sessions.onResume.add(listener as never);
   }
 
   /** Runs while the leaver's nodes are still there. */
@@ -335,7 +349,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     const sessions = this.#sessions;
     const connection = sessions.accept(transport);
     const receive = (bytes: Uint8Array, nowMs: number): void => sessions.receive(connection, bytes, nowMs);
-    return { connection, endpoint: { receive, closed: () => sessions.closed(connection) } };
+    return { connection, endpoint: { receive, closed: (reason) => sessions.closed(connection, reason) } };
   }
 
   /** @internal Throws if the game is not ready to run. */
@@ -343,7 +357,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     if (this.#started) return;
     this.#replicator.rules.checkConditions();
     this.#started = true;
-    this.#sessions.start();
+    this.#sessions.admission.start();
   }
 
   /** For hosts: runs one tick and sends its frames. `nowMs` is real time, for pings and time-outs. */

@@ -1,267 +1,244 @@
-/** The life of each connection: greeting, authentication, joining, its packets and its end. */
+/**
+ * The life of each connection: its packets, the loss and return of its transport, and its end. A host knows a transport
+ * by the connection that was made for it, its port, which hands over to an older one if its client is resuming that.
+ */
 import { BitSource } from '../bits/source.js';
-import { isThenable } from '../checks.js';
-import { malformed, ReplicationError, type SessionCode } from '../errors.js';
+import { malformed, ReplicationError } from '../errors.js';
 import type { Limits } from '../limits.js';
-import { Link, type Transport } from '../link/link.js';
-import { type Call, readCallOrResult } from '../wire/calls.js';
-import {
-  asSessionError,
-  CALL,
-  closePacket,
-  HELLO,
-  INPUT,
-  isSessionError,
-  mismatchPacket,
-  readHello,
-} from '../wire/packets.js';
+import { COUNTER_BITS } from '../link/serials.js';
+import { ServerLink } from '../link/server-link.js';
+import type { Transport } from '../link/transport.js';
+import { asSessionError, CALL, CLOSE, closePacket, HELLO, INPUT, LOOSE, mismatchPacket } from '../wire/packets.js';
+import { PAUSE, readHello, RECEIPT, type Resume } from '../wire/packets.js';
 import type { Core } from '../world/core.js';
 import { Listeners } from '../world/listeners.js';
+import { Admission, type Roster } from './admission.js';
 import { ConnectionImpl } from './connection.js';
-import type { Door } from './door.js';
+import { type Door, refused } from './door.js';
+import { Flow } from './flow.js';
+import { flooded, Inbound } from './inbound.js';
 import { dismiss } from './leaving.js';
 import type { Replicator } from './replicator.js';
 import type { RoomDef } from './room.js';
 import type { Router } from './router.js';
+import { type Entropy, Tickets } from './tickets.js';
 
-/** After a stall, a client's calls arrive all at once. */
-const BURST_SECONDS = 10;
-
-const NOT_AUTHENTICATED = 'The server refused: not authenticated.';
-
-/** Something that waits for the next tick: a call or, without one, the end of a connection behind its last calls. */
-interface Inbound {
-  readonly from: ConnectionImpl;
-  readonly call?: Call;
+/** What a simulated network sets, so that a seed repeats a run. */
+export interface Simulated {
+  readonly entropy: Entropy;
+  /** Where ticks and the counters on the wire start. */
+  readonly firstCount: number;
 }
 
-export class Sessions {
+export class Sessions implements Roster {
   /** Those that the game knows, and those of them that get frames. Both are replaced on every change. */
   joined: readonly ConnectionImpl[] = Object.freeze([]);
   open: readonly ConnectionImpl[] = [];
-  readonly onStart: Listeners<[]>;
-  readonly onJoin: Listeners<[ConnectionImpl]>;
+  readonly admission: Admission;
+  readonly onDrop: Listeners<[ConnectionImpl, ReplicationError]>;
+  readonly onResume: Listeners<[ConnectionImpl]>;
   readonly onLeave: Listeners<[ConnectionImpl, ReplicationError]>;
   /** Set once the server has stopped. */
   shutdown: ReplicationError | undefined = undefined;
   private readonly live = new Set<ConnectionImpl>();
-  private inbound: Inbound[] = [];
+  private readonly inbound: Inbound;
+  private readonly flow: Flow;
+  private readonly tickets: Tickets;
   private readonly input = new BitSource();
-  private nextId = 1;
-  private started = false;
 
   constructor(
     private readonly core: Core,
     private readonly room: RoomDef,
     private readonly limits: Limits,
     private readonly replicator: Replicator,
-    private readonly router: Router,
-    private readonly door: Door,
+    router: Router,
+    door: Door,
+    private readonly simulated?: Simulated,
   ) {
-    this.onStart = new Listeners('onStart', core.reporter);
-    this.onJoin = new Listeners('onJoin', core.reporter);
+    this.admission = new Admission(core, room, door, this);
+    this.inbound = new Inbound(core, limits, router);
+    this.flow = new Flow(core, limits, replicator.outbox);
+    this.tickets = new Tickets(door.id, room.reconnectMs, simulated?.entropy);
+    this.onDrop = new Listeners('onDrop', core.reporter);
+    this.onResume = new Listeners('onResume', core.reporter);
     this.onLeave = new Listeners('onLeave', core.reporter);
   }
 
-  start(): void {
-    if (this.started) return;
-    this.started = true;
-    this.onStart.emit();
-  }
-
   accept(transport: Transport): ConnectionImpl {
-    const connection = new ConnectionImpl(
-      this.core,
-      this.replicator.rules,
-      this.limits,
-      new Link(transport),
-      (one, error) => this.end(one, error),
-    );
-    connection.callCredit = BURST_SECONDS * this.limits.callsPerSecond;
+    const { core, replicator, limits } = this;
+    const link = new ServerLink(transport, this.simulated?.firstCount ?? 0);
+    const connection = new ConnectionImpl(core, replicator.rules, limits, link, (one, error) => this.end(one, error));
+    connection.callCredit = this.inbound.burst;
     this.live.add(connection);
     if (this.shutdown) this.end(connection, this.shutdown);
     return connection;
   }
 
-  receive(connection: ConnectionImpl, bytes: Uint8Array, nowMs: number): void {
-    if (!this.live.has(connection)) return;
+  seat(connection: ConnectionImpl): void {
+    this.joined = Object.freeze([...this.joined, connection]);
+  }
+
+  begin(connection: ConnectionImpl): void {
+    this.open = [...this.open, connection];
+  }
+
+  /** The connection that a port carries, unless that has ended or gone on without it. */
+  private carriedBy(port: ConnectionImpl): ConnectionImpl | undefined {
+    const connection = port.heir ?? port;
+    return connection.port === port && this.live.has(connection) ? connection : undefined;
+  }
+
+  receive(port: ConnectionImpl, bytes: Uint8Array, nowMs: number): void {
+    const connection = this.carriedBy(port);
+    if (!connection) return;
     try {
       const { messageBytes } = this.limits;
-      if (bytes.length > messageBytes) {
-        throw new ReplicationError(
-          'FLOODED',
-          `A packet of ${bytes.length} bytes is past limits.messageBytes, ${messageBytes}.`,
-        );
-      }
-      if (connection.link.receive(bytes, nowMs)) return;
-      const kind = this.input.load(bytes).get(8);
-      if (kind === INPUT && connection.state === 'open')
-        return connection.controls.receive(this.input, bytes.length, nowMs);
-      if (kind !== (connection.state === 'greeting' ? HELLO : CALL)) throw malformed('it is of no kind that fits here');
-      if (kind === HELLO) this.greet(connection);
-      else this.queueCall(connection, bytes.length);
+      if (bytes.length > messageBytes)
+        throw flooded(`A packet of ${bytes.length} bytes is past limits.messageBytes, ${messageBytes}.`);
+      if (!connection.link.receive(bytes, nowMs)) this.read(connection, bytes, nowMs);
     } catch (error) {
       this.end(connection, asSessionError(error));
     }
   }
 
-  private greet(connection: ConnectionImpl): void {
-    const { protocol, authenticate } = this.room;
+  private read(connection: ConnectionImpl, bytes: Uint8Array, nowMs: number): void {
+    const { state, ticket } = connection;
+    const input = this.input.load(bytes);
+    const kind = input.get(8);
+    if (kind === CLOSE && bytes.length === 1) return this.part(connection);
+    if (kind === HELLO && state === 'greeting') return this.greet(connection);
+    if (kind === CALL && state !== 'greeting') return this.inbound.add(connection, input, bytes.length, false);
+    if (kind === INPUT && state !== 'greeting')
+      return state === 'open'
+        ? connection.controls.receive(input, bytes.length, nowMs)
+        : connection.link.countChatter();
+    if (state === 'open' && kind === LOOSE) {
+      input.skip(COUNTER_BITS);
+      return this.inbound.add(connection, input, bytes.length, true);
+    }
+    if (state === 'open' && kind === PAUSE) this.flow.pause(connection, input.flag());
+    else if (ticket && kind === RECEIPT) this.tickets.acknowledge(connection, input.getWide());
+    else throw malformed('it is of no kind that fits here');
+    input.finish();
+    connection.link.countChatter();
+  }
+
+  private greet(port: ConnectionImpl): void {
+    const { protocol } = this.room;
     const hello = readHello(this.input, protocol);
-    if (!hello) {
-      connection.link.send(mismatchPacket(protocol.manifest));
-      return this.refuse(connection, 'JIP_ERROR', 'The client was built from other definitions.');
+    if (hello) return hello.resume ? this.resume(port, hello.resume) : this.admission.greet(port, hello);
+    port.link.send(mismatchPacket(protocol.manifest));
+    this.end(port, new ReplicationError('JIP_ERROR', 'The client was built from other definitions.'));
+  }
+
+  private resume(port: ConnectionImpl, resume: Resume): void {
+    const connection = this.tickets.find(resume.token);
+    if (connection && !connection.dropped) {
+      const reason = new ReplicationError('DISCONNECTION', 'The session was resumed on another connection.');
+      // Until its token is confirmed, the other may be this very client's newer attempt, which must try again.
+      this.drop(connection, reason, connection.ticket!.used ? undefined : closePacket(reason));
     }
-    const join = (connection.join = protocol.join.copy(hello.join, this.core) as never);
-    connection.state = 'authenticating';
-    this.start();
-    if (connection.closeReason) return;
-    if (connection.pass) return this.admit(connection, connection.pass.auth);
-    if (!authenticate) return this.admit(connection, undefined);
-    // Every falsy result refuses, or `token && users.get(token)` would let an empty token in.
-    const decide = (auth: unknown): void =>
-      auth ? this.admit(connection, auth) : this.refuse(connection, 'CONNECTION_FAILURE', NOT_AUTHENTICATED);
-    whenDone(
-      () => authenticate(hello.token, { join }),
-      decide,
-      (error) => this.turnAway(connection, 'authenticate', error, NOT_AUTHENTICATED),
-    );
-  }
-
-  private refuse(connection: ConnectionImpl, code: SessionCode, message: string): void {
-    this.end(connection, new ReplicationError(code, message));
-  }
-
-  /** A callback that decides on a join has thrown. Only a reason that was meant for the client reaches it. */
-  private turnAway(connection: ConnectionImpl, callback: string, error: unknown, otherwise: string): void {
-    if (isSessionError(error)) return this.refuse(connection, 'CONNECTION_FAILURE', error.message);
-    this.core.reporter.failed(callback, error);
-    this.refuse(connection, 'CONNECTION_FAILURE', otherwise);
-  }
-
-  private admit(connection: ConnectionImpl, auth: unknown): void {
-    if (connection.state !== 'authenticating') return;
-    const refusal = this.door.refusal(this.joined.length, connection.pass);
-    if (refusal) return this.end(connection, refusal);
-    connection.state = 'joining';
-    connection.id = this.nextId++;
-    connection.auth = auth;
-    this.joined = Object.freeze([...this.joined, connection]);
-    this.runOnJoin(connection);
-  }
-
-  /** A listener that failed may have left the view half set up, so then the client is shown nothing. */
-  private runOnJoin(connection: ConnectionImpl): void {
-    let unfinished = 1;
-    const finish = (): void => {
-      if (--unfinished > 0 || connection.state !== 'joining') return;
-      connection.state = 'open';
-      this.open = [...this.open, connection];
-    };
-    const fail = (error: unknown): void =>
-      this.turnAway(connection, 'onJoin', error, 'The server refused: it could not set this player up.');
-    for (const { listener, active } of this.onJoin.all) {
-      if (!active || connection.state !== 'joining') continue;
-      unfinished++;
-      whenDone(() => listener(connection), finish, fail);
+    if (!connection || !this.live.has(connection))
+      return this.end(port, refused('the session is over, or its token has been used. Join anew'));
+    this.live.delete(port);
+    [port.state, port.heir, connection.port] = ['left', connection, port];
+    this.tickets.redeem(connection, resume, this.core.tick);
+    connection.link.attach(port.link.transport);
+    connection.controls.restart();
+    this.flow.restart(connection);
+    try {
+      this.tickets.welcome(connection);
+    } catch (error) {
+      return this.drop(connection, unwritable(error));
     }
-    finish();
+    this.onResume.emit(connection);
   }
 
-  private queueCall(from: ConnectionImpl, size: number): void {
-    const { callsPerSecond, queuedBytes } = this.limits;
-    if (--from.callCredit < 0) {
-      throw new ReplicationError(
-        'FLOODED',
-        `The client made more calls than limits.callsPerSecond, ${callsPerSecond}.`,
-      );
-    }
-    if ((from.inboundBytes += size) > queuedBytes) {
-      throw new ReplicationError(
-        'FLOODED',
-        `The client's calls in one tick are past limits.queuedBytes, ${queuedBytes}.`,
-      );
-    }
-    const call = readCallOrResult(this.input, this.core);
-    if (!('args' in call)) throw malformed('a client sent a result');
-    if (!(call.args instanceof Error)) this.input.finish();
-    this.inbound.push({ from, call });
-  }
-
-  /** The first part of a tick: time-outs, and what came in since the last. */
+  /** The first part of a tick: time-outs, backpressure, and what came in since the last. */
   advance(nowMs: number): void {
-    const { silenceMs, callsPerSecond } = this.limits;
+    const { silenceMs } = this.limits;
     for (const connection of this.live) {
-      const credit = connection.callCredit + callsPerSecond / this.core.protocol.tickRate;
-      connection.callCredit = Math.min(credit, BURST_SECONDS * callsPerSecond);
-      if (connection.state === 'open') connection.inboundBytes = 0;
-      if (connection.link.advance(nowMs, connection.state !== 'open') < silenceMs) continue;
-      const what = connection.state === 'open' ? 'Nothing was heard from the client for' : 'Joining took longer than';
-      this.refuse(connection, 'TIMEOUT', `${what} ${silenceMs} ms.`);
+      const { link, state } = connection;
+      this.inbound.refill(connection);
+      link.refill(1 / this.core.protocol.tickRate);
+      const silentMs = link.advance(nowMs, state !== 'open');
+      if (connection.dropped) {
+        if (link.awakeMs >= connection.droppedUntilMs) this.end(connection, connection.closeReason!);
+      } else if (silentMs >= silenceMs) {
+        const what = state === 'open' ? 'Nothing was heard from the client for' : 'Joining took longer than';
+        this.lose(connection, new ReplicationError('TIMEOUT', `${what} ${silenceMs} ms.`));
+      }
+      const stall = connection.state === 'open' ? this.flow.regulate(connection) : undefined;
+      if (stall) this.lose(connection, stall);
     }
-    if (this.inbound.length === 0) return;
-    const { inbound } = this;
-    this.inbound = [];
-    for (const item of inbound) {
-      const { from, call } = item;
-      if (!call) this.leave(from);
-      else if (from.state === 'authenticating' || from.state === 'joining') this.inbound.push(item);
-      else if (from.state !== 'left') this.router.receive(from, call);
-    }
+    if (this.inbound.items.length > 0) this.inbound.run((connection) => this.leave(connection));
   }
 
   /** The last part of a tick. */
   sendFrames(nowMs: number): void {
-    const { queuedBytes } = this.limits;
     for (const connection of this.open) {
-      const { link, frame } = connection;
+      const { frame } = connection;
       connection.frame = undefined;
-      if (!frame || connection.state !== 'open') continue;
+      if (connection.state !== 'open') continue;
       try {
-        connection.frames++;
-        // A join may be larger than the limit by itself.
-        connection.largestFrameBytes = Math.max(connection.largestFrameBytes, frame.length);
-        link.send(frame);
-        link.ping(nowMs);
-        if ((link.transport.queuedBytes ?? 0) <= queuedBytes + connection.largestFrameBytes) continue;
-        this.refuse(
-          connection,
-          'STALLED',
-          `The client stopped taking data, and limits.queuedBytes, ${queuedBytes}, is used up.`,
-        );
+        if (frame && connection.frames === 0) this.tickets.welcome(connection);
+        this.flow.send(connection, frame, nowMs);
       } catch (error) {
-        this.end(
-          connection,
-          new ReplicationError('DISCONNECTION', 'The connection could not be written to.', { cause: error }),
-        );
+        this.lose(connection, unwritable(error));
       }
+      const overflow = this.flow.overflow(connection);
+      if (overflow) this.end(connection, overflow);
     }
   }
 
+  /** A transport has closed. With a reason, it ends its session for good. */
+  closed(port: ConnectionImpl, reason?: ReplicationError): void {
+    const connection = this.carriedBy(port);
+    if (!connection) return;
+    if (reason) this.end(connection, reason);
+    else if (connection.ticket)
+      this.drop(connection, new ReplicationError('DISCONNECTION', 'The connection was lost.'));
+    else this.part(connection);
+  }
+
+  private lose(connection: ConnectionImpl, reason: ReplicationError): void {
+    if (connection.ticket) this.drop(connection, reason);
+    else this.end(connection, reason);
+  }
+
+  /** The connection keeps its seat without a transport. */
+  private drop(connection: ConnectionImpl, reason: ReplicationError, lastPacket?: Uint8Array): void {
+    if (connection.dropped || !this.live.has(connection)) return;
+    connection.port = undefined;
+    connection.closeReason = reason;
+    connection.droppedUntilMs = connection.link.awakeMs + this.room.reconnectMs;
+    this.flow.hold(connection);
+    connection.link.hangUp(lastPacket);
+    this.onDrop.emit(connection, reason);
+  }
+
   /** The client has gone. What it sent before that still runs. */
-  closed(connection: ConnectionImpl): void {
-    if (!this.live.delete(connection)) return;
+  private part(connection: ConnectionImpl): void {
     const hasCalls = connection.state === 'open' && connection.inboundBytes > 0;
-    connection.state = 'closed';
-    connection.closeReason = new ReplicationError('DISCONNECTION', 'The client closed the connection.');
-    if (this.core.locked || hasCalls) this.inbound.push({ from: connection });
+    this.finish(connection, new ReplicationError('DISCONNECTION', 'The client closed the connection.'));
+    connection.link.hangUp();
+    if (this.core.locked || hasCalls) this.inbound.items.push({ from: connection });
     else this.leave(connection);
   }
 
   end(connection: ConnectionImpl, error: ReplicationError): void {
-    if (!this.live.delete(connection)) return;
-    connection.state = 'closed';
-    connection.closeReason = error;
-    const { link } = connection;
-    for (const step of [() => link.send(closePacket(error)), () => link.transport.close()]) {
-      try {
-        step();
-      } catch {
-        // A transport that is already broken needs no goodbye.
-      }
-    }
-    if (this.core.locked) this.inbound.unshift({ from: connection });
+    if (!this.live.has(connection)) return;
+    this.finish(connection, error);
+    connection.link.hangUp(closePacket(error));
+    if (this.core.locked) this.inbound.items.unshift({ from: connection });
     else this.leave(connection);
+  }
+
+  private finish(connection: ConnectionImpl, reason: ReplicationError): void {
+    this.live.delete(connection);
+    this.tickets.revoke(connection);
+    connection.state = 'closed';
+    connection.closeReason = reason;
   }
 
   private leave(connection: ConnectionImpl): void {
@@ -274,6 +251,7 @@ export class Sessions {
     this.replicator.guards.forget(connection.view);
     connection.view.close();
     connection.calls.clear();
+    connection.log = undefined;
     this.onLeave.emit(connection, connection.closeReason!);
     dismiss(this.core, connection);
   }
@@ -282,18 +260,10 @@ export class Sessions {
     this.shutdown = error;
     for (const connection of [...this.live]) this.end(connection, error);
     for (const connection of this.joined) this.leave(connection);
-    this.inbound = [];
+    this.inbound.items = [];
   }
 }
 
-/** Runs a callback that may be async. One that is not costs no turn of the event loop. */
-function whenDone(run: () => unknown, done: (result: unknown) => void, failed: (error: unknown) => void): void {
-  let result: unknown;
-  try {
-    result = run();
-  } catch (error) {
-    return failed(error);
-  }
-  if (isThenable(result)) void Promise.resolve(result).then(done, failed);
-  else done(result);
+function unwritable(cause: unknown): ReplicationError {
+  return new ReplicationError('DISCONNECTION', 'The connection could not be written to.', { cause });
 }

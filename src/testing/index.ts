@@ -1,3 +1,4 @@
-/** `replicore/testing`: a whole game in one process, on virtual time. */
-export type { LinkOptions } from './pipe.js';
-export { type JoinOptions, type Packet, TestNet, type TestNetOptions } from './test-net.js';
+/** `replicore/testing`: a whole game in one process, on virtual time, and bad links for real connections. */
+export { LinkConditioner } from './conditioner.js';
+export type { LinkConditions, LinkOptions } from './conditions.js';
+export { type Datagram, type JoinOptions, type Packet, TestNet, type TestNetOptions } from './test-net.js';

@@ -1,35 +1,5 @@
-/** One direction of a simulated stream. As on TCP, a lost packet comes late and holds up those behind it. */
-import { checkKeys, checkNumber } from '../checks.js';
-import { badArgument, show } from '../errors.js';
-
-export interface LinkOptions {
-  /** One way. */
-  readonly latencyMs?: number;
-  /** Each packet takes up to this much more or less than `latencyMs`. */
-  readonly jitterMs?: number;
-  /** The chance, from 0 to 1, that a packet must be sent again. At 1 nothing gets through. */
-  readonly loss?: number;
-  /** Whether the link would let datagrams through. Frames travel on the stream either way. */
-  readonly datagrams?: boolean;
-}
-
-export type Conditions = Required<LinkOptions>;
-
-export const PERFECT: Conditions = { latencyMs: 0, jitterMs: 0, loss: 0, datagrams: false };
-
-/** @internal */
-export function conditionsOf(link: LinkOptions, base: Conditions): Conditions {
-  checkKeys(link, Object.keys(PERFECT), 'link', 'BAD_ARGUMENT');
-  const { latencyMs = base.latencyMs, jitterMs = base.jitterMs, loss = base.loss, datagrams = base.datagrams } = link;
-  if (typeof datagrams !== 'boolean')
-    throw badArgument(`link.datagrams must be true or false, but is ${show(datagrams)}.`);
-  return {
-    latencyMs: checkNumber(latencyMs, 0, 3_600_000, 'link.latencyMs'),
-    jitterMs: checkNumber(jitterMs, 0, 3_600_000, 'link.jitterMs'),
-    loss: checkNumber(loss, 0, 1, 'link.loss'),
-    datagrams,
-  };
-}
+/** One direction of a simulated lane. */
+import type { CLEAR } from './conditions.js';
 
 /** @internal A repeatable source of numbers in [0, 1). */
 export function seededRandom(seed: number): () => number {
@@ -51,25 +21,72 @@ interface Flight {
   /** When this attempt arrives or, if it is lost, when the next one starts. */
   atMs: number;
   lost: boolean;
+  /** How many packets with news were sent up to it, if it is one; otherwise 0. */
+  readonly news: number;
 }
 
 /** @internal */
-export class Pipe {
-  /** Packets sent and delivered, and the number of the last one that had news. */
-  sent = 0;
-  delivered = 0;
-  lastNews = 0;
-  private flights: Flight[] = [];
-  private attempts = 0;
-  private losses = 0;
+export abstract class Pipe {
+  /** How many packets with news were sent. */
+  news = 0;
+  protected flights: Flight[] = [];
+  protected ended = false;
   private lastMs = 0;
-  private ended = false;
+  private burstLeft = 0;
 
   constructor(
-    public conditions: Conditions,
-    private readonly random: () => number,
+    public conditions: typeof CLEAR,
+    protected readonly random: () => number,
     private readonly deliver: (bytes: Uint8Array | undefined, nowMs: number) => void,
   ) {}
+
+  abstract send(bytes: Uint8Array | undefined, nowMs: number, isNews: boolean): void;
+
+  /** When the oldest packet next needs attention. */
+  get nextMs(): number {
+    return this.flights.length > 0 ? Math.max(this.lastMs, this.flights[0].atMs) : Infinity;
+  }
+
+  /** Whether any of the first `count` packets with news is still on its way. */
+  carries(count: number): boolean {
+    return this.flights.some(({ news }) => news > 0 && news <= count);
+  }
+
+  protected isLost(): boolean {
+    const { loss, burst } = this.conditions;
+    if (loss === 0 || loss === 1) this.burstLeft = 0;
+    if (this.burstLeft === 0 && loss > 0 && this.random() < loss / (loss + burst * (1 - loss))) this.burstLeft = burst;
+    if (this.burstLeft === 0) return false;
+    this.burstLeft = loss === 1 ? 0 : this.burstLeft - 1;
+    return true;
+  }
+
+  protected delayMs(): number {
+    const { latencyMs, jitterMs } = this.conditions;
+    return Math.max(0, latencyMs + (jitterMs > 0 ? (2 * this.random() - 1) * jitterMs : 0));
+  }
+
+  isDue(nowMs: number): boolean {
+    return this.nextMs <= nowMs;
+  }
+
+  /** Delivers the oldest packet, which must be due. */
+  deliverNext(): void {
+    this.lastMs = this.nextMs;
+    this.deliver(this.flights.shift()!.bytes, this.lastMs);
+  }
+
+  /** Loses what is on its way, and all that is sent later. The far end learns of it at this time, if ever. */
+  sever(atMs = Infinity): void {
+    this.ended = true;
+    this.flights = atMs < Infinity ? [{ bytes: undefined, atMs, lost: false, news: ++this.news }] : [];
+  }
+}
+
+/** @internal As on TCP, a lost packet comes late and holds up those behind it. */
+export class StreamPipe extends Pipe {
+  private attempts = 0;
+  private losses = 0;
 
   get loss(): number {
     return this.losses / Math.max(1, this.attempts);
@@ -82,28 +99,20 @@ export class Pipe {
     return bytes;
   }
 
-  /** When the oldest packet next needs attention. */
-  get nextMs(): number {
-    return this.flights.length > 0 ? Math.max(this.lastMs, this.flights[0].atMs) : Infinity;
-  }
-
   send(bytes: Uint8Array | undefined, nowMs: number, isNews: boolean): void {
     if (this.ended) return;
     this.ended = bytes === undefined;
-    const flight = { bytes, atMs: nowMs, lost: false };
+    const flight = { bytes, atMs: nowMs, lost: false, news: isNews ? ++this.news : 0 };
     this.launch(flight);
     this.flights.push(flight);
-    this.sent++;
-    if (isNews) this.lastNews = this.sent;
   }
 
   private launch(flight: Flight): void {
-    const { latencyMs, jitterMs, loss } = this.conditions;
     this.attempts++;
-    flight.lost = loss > 0 && this.random() < loss;
+    flight.lost = this.isLost();
     if (flight.lost) this.losses++;
-    const jitter = jitterMs > 0 ? (2 * this.random() - 1) * jitterMs : 0;
-    flight.atMs += flight.lost ? Math.max(LEAST_RESEND_MS, 2 * latencyMs) : Math.max(0, latencyMs + jitter);
+    const delayMs = this.delayMs();
+    flight.atMs += flight.lost ? Math.max(LEAST_RESEND_MS, 2 * this.conditions.latencyMs) : delayMs;
   }
 
   /** Sends again what is known by now to be lost. */
@@ -111,15 +120,27 @@ export class Pipe {
     for (const flight of this.flights) while (flight.lost && flight.atMs <= nowMs) this.launch(flight);
   }
 
-  /** Delivers the oldest packet, which must be due. */
-  deliverNext(): void {
-    this.lastMs = this.nextMs;
-    this.delivered++;
-    this.deliver(this.flights.shift()!.bytes, this.lastMs);
-  }
-
-  isDue(nowMs: number): boolean {
+  override isDue(nowMs: number): boolean {
     if (this.flights[0]?.lost) this.resend(nowMs);
-    return this.nextMs <= nowMs && !this.flights[0].lost;
+    return super.isDue(nowMs) && !this.flights[0].lost;
+  }
+}
+
+/** @internal Each packet goes its own way: it may be lost, overtaken or repeated. */
+export class DatagramPipe extends Pipe {
+  send(bytes: Uint8Array | undefined, nowMs: number, isNews: boolean): void {
+    if (this.ended || !bytes || this.isLost()) return;
+    const { flights, conditions } = this;
+    const news = isNews ? ++this.news : 0;
+    for (
+      let copies = conditions.duplicates > 0 && this.random() < conditions.duplicates ? 2 : 1;
+      copies > 0;
+      copies--
+    ) {
+      const atMs = nowMs + this.delayMs();
+      let place = flights.length;
+      while (place > 0 && flights[place - 1].atMs > atMs) place--;
+      flights.splice(place, 0, { bytes, atMs, lost: false, news });
+    }
   }
 }

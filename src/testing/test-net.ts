@@ -4,15 +4,17 @@ import { checkKeys, checkNumber } from '../checks.js';
 import { Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
 import { badArgument, show } from '../errors.js';
 import type { Limits } from '../limits.js';
-import type { Transport } from '../link/link.js';
+import { COUNTER_BITS } from '../link/serials.js';
+import type { Lane } from '../link/transport.js';
 import { hashText } from '../math/hash.js';
 import type { Stop } from '../schema/handles.js';
 import type { Connection } from '../server/connection.js';
 import type { Room } from '../server/room.js';
-import { type Endpoint, Server } from '../server/server.js';
-import { isIdle } from '../wire/packets.js';
+import { Server } from '../server/server.js';
 import { Listeners } from '../world/listeners.js';
-import { type Conditions, conditionsOf, type LinkOptions, PERFECT, Pipe, seededRandom } from './pipe.js';
+import { conditionsOf, type LinkOptions, PERFECT } from './conditions.js';
+import { seededRandom } from './pipe.js';
+import { type Ether, Seat } from './seat.js';
 
 export interface TestNetOptions {
   /** 1 unless set. */
@@ -22,6 +24,8 @@ export interface TestNetOptions {
   readonly limits?: Partial<Limits>;
   /** The values of the room's `options`. */
   readonly options?: object;
+  /** Starts the tick, and every counter on the wire, five before it wraps. */
+  readonly nearWrap?: boolean;
 }
 
 export interface JoinOptions<Join = unknown> extends ClientOptions<Join> {
@@ -37,13 +41,15 @@ type Spelled<T> = { readonly [K in keyof T]: T[K] };
 export interface Packet {
   readonly client: Client;
   readonly to: 'server' | 'client';
+  readonly lane: Lane;
   readonly bytes: Uint8Array;
 }
 
-interface Seat {
-  readonly connection: unknown;
-  readonly up: Pipe;
-  readonly down: Pipe;
+export interface Datagram extends Packet {
+  /** Takes it off the link. */
+  drop(): void;
+  /** Has a copy arrive at once: later, to hold it back, or more than once. */
+  deliver(): void;
 }
 
 /** A world that never stops changing is given this many trips across the link after a client last said something. */
@@ -55,32 +61,49 @@ const SETTLE_MS = 120_000;
 /** Two sixtieths of a second must still make a thirtieth. */
 const ROUNDING_MS = 1e-6;
 
-export class TestNet<Auth = unknown, Join = unknown> {
-  readonly server: Server<Auth, Join>;
+export class TestNet<Auth = unknown, Join = unknown, Options = unknown> {
+  readonly server: Server<Auth, Join, Options>;
   readonly #seats = new Map<Client, Seat>();
-  readonly #pipes: Pipe[] = [];
-  readonly #link: Conditions;
+  readonly #ether: Ether;
+  readonly #link: Required<LinkOptions>;
   readonly #limits: Partial<Limits> | undefined;
-  readonly #seeds: () => number;
+  readonly #firstCount: number;
   readonly #onPacket: Listeners<[Packet]>;
+  readonly #onDatagram: Listeners<[Datagram]>;
   #steps = 0;
-  #nowMs = 0;
   #stepping = false;
 
-  constructor(game: Room<Auth, Join> | Protocol<Join>, options: TestNetOptions = {}) {
-    checkKeys(options, ['seed', 'link', 'limits', 'options'], 'TestNet', 'BAD_ARGUMENT');
-    const seed = checkNumber(options.seed ?? 1, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, 'TestNet: seed');
+  constructor(game: Room<Auth, Join, Options> | Protocol<Join>, options: TestNetOptions = {}) {
+    checkKeys(options, ['seed', 'link', 'limits', 'options', 'nearWrap'], 'TestNet', 'BAD_ARGUMENT');
+    const given = checkNumber(options.seed ?? 1, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, 'TestNet: seed');
     // The generator takes 32 bits, and would make one seed of all fractions.
-    this.#seeds = seededRandom((seed | 0) === seed ? seed : hashText(String(seed)));
+    const seed = (given | 0) === given ? given : hashText(String(given));
+    const seeds = { stream: seededRandom(seed), datagrams: seededRandom(~seed) };
+    const secrets = seededRandom(hashText(`secrets of ${seed}`));
+    const entropy = (bytes: Uint8Array): void => bytes.forEach((_, i) => (bytes[i] = 256 * secrets()));
+    const firstCount = (this.#firstCount = options.nearWrap ? 2 ** COUNTER_BITS - 5 : 0);
+    const limits = (this.#limits = options.limits);
     this.#link = conditionsOf(options.link ?? {}, PERFECT);
-    this.#limits = options.limits;
-    this.server = new Server(game, { limits: options.limits, options: options.options });
+    this.server = new Server(game, { limits, options: options.options, simulated: { entropy, firstCount } });
     this.#onPacket = new Listeners('onPacket', this.server.world.core.reporter);
+    this.#onDatagram = new Listeners('onDatagram', this.server.world.core.reporter);
+    this.#ether = {
+      server: this.server as Server,
+      nowMs: 0,
+      random: (lane) => seededRandom(seeds[lane]() * 2 ** 32),
+      sending: (client, to, lane, bytes, deliver) => {
+        let isKept = true;
+        this.#onPacket.emit({ client, to, lane, bytes });
+        if (lane === 'datagrams')
+          this.#onDatagram.emit({ client, to, lane, bytes, deliver, drop: () => void (isKept = false) });
+        return isKept;
+      },
+    };
   }
 
   /** Virtual time. */
   get nowMs(): number {
-    return this.#nowMs;
+    return this.#ether.nowMs;
   }
 
   /**
@@ -90,44 +113,20 @@ export class TestNet<Auth = unknown, Join = unknown> {
   join(options: Spelled<JoinOptions<Join>> = {}): Client {
     checkKeys(options, [...CLIENT_KEYS, 'link', 'protocol'], 'net.join', 'BAD_ARGUMENT');
     const { link = {}, protocol = this.server.world.core.protocol as unknown as Protocol, ...rest } = options;
-    const conditions = conditionsOf(link, this.#link);
-    const [up, down] = [this.#pipeTo(() => endpoint, PERFECT), this.#pipeTo(() => client, conditions)];
-    const toServer = this.#transportOver(up, 'server', () => client);
-    const toClient = this.#transportOver(down, 'client', () => client);
-    const host = { clock: () => this.#nowMs };
-    const client: Client = new Client(protocol, toServer, { limits: this.#limits, ...(rest as ClientOptions), host });
-    const { endpoint, connection } = this.server.acceptConnection(toClient);
-    this.#seats.set(client, { connection, up, down });
-    this.#pipes.push(up, down);
-    client.greet();
+    const seat = new Seat(this.#ether, conditionsOf(link, this.#link));
+    const { transport, accept } = seat.dial();
+    const host = { clock: () => this.nowMs, firstCount: this.#firstCount };
+    const client = new Client(protocol, transport, { limits: this.#limits, ...(rest as ClientOptions), host });
+    this.#seats.set((seat.client = client), seat);
+    accept();
     // Only the greeting has a perfect link.
+    const up = seat.cable.streams.server;
+    const { conditions } = up;
+    up.conditions = PERFECT;
+    client.greet();
     up.conditions = conditions;
     up.deliverNext();
     return client;
-  }
-
-  #pipeTo(end: () => Endpoint, conditions: Conditions): Pipe {
-    return new Pipe(conditions, seededRandom(this.#seeds() * 2 ** 32), (bytes, nowMs) => {
-      this.#nowMs = nowMs;
-      if (bytes) end().receive(bytes, nowMs);
-      else end().closed();
-    });
-  }
-
-  #transportOver(pipe: Pipe, to: Packet['to'], client: () => Client): Transport {
-    return {
-      send: (bytes) => {
-        this.#onPacket.emit({ client: client(), to, bytes });
-        pipe.send(bytes, this.#nowMs, !isIdle(bytes));
-      },
-      close: () => pipe.send(undefined, this.#nowMs, true),
-      get loss() {
-        return pipe.loss;
-      },
-      get queuedBytes() {
-        return pipe.queuedBytes;
-      },
-    };
   }
 
   #seatOf(client: Client, place: string): Seat {
@@ -143,14 +142,32 @@ export class TestNet<Auth = unknown, Join = unknown> {
 
   /** Changes a client's link from now on. What is left out stays as it is. */
   setLink(client: Client, link: LinkOptions): void {
-    const { up, down } = this.#seatOf(client, 'net.setLink');
-    for (const pipe of [up, down]) pipe.resend(this.#nowMs);
-    up.conditions = down.conditions = conditionsOf(link, up.conditions);
+    const seat = this.#seatOf(client, 'net.setLink');
+    seat.setLink(conditionsOf(link, seat.link));
+  }
+
+  /** While a client is hidden, as a tab can be, packets reach it and its `update` is not called. */
+  setHidden(client: Client, hidden: boolean): void {
+    this.#seatOf(client, 'net.setHidden').isHidden = hidden;
+  }
+
+  /** Breaks a client's connection, and loses what is on its way. Each side notices at once, unless given a delay. */
+  drop(client: Client, notices: { readonly clientMs?: number; readonly serverMs?: number } = {}): void {
+    const { cable } = this.#seatOf(client, 'net.drop');
+    checkKeys(notices, ['clientMs', 'serverMs'], 'net.drop', 'BAD_ARGUMENT');
+    const at = (key: keyof typeof notices): number =>
+      this.nowMs + checkNumber(notices[key] ?? 0, 0, Infinity, `net.drop: ${key}`);
+    cable.sever({ client: at('clientMs'), server: at('serverMs') });
   }
 
   /** Runs for each packet as it is sent. */
   onPacket(listener: (packet: Packet) => unknown): Stop {
     return this.#onPacket.add(listener);
+  }
+
+  /** Runs for each datagram as it is sent, and may lose, hold back or repeat it. */
+  onDatagram(listener: (datagram: Datagram) => unknown): Stop {
+    return this.#onDatagram.add(listener);
   }
 
   /** Runs ticks. On a perfect link, each reaches the clients before the next. */
@@ -167,10 +184,10 @@ export class TestNet<Auth = unknown, Join = unknown> {
 
   /** Lets time pass as between two drawn frames: it runs the ticks that fall due, and then updates each client once. */
   advance(ms: number): void {
-    const endMs = this.#nowMs + checkNumber(ms, 0, Number.MAX_SAFE_INTEGER, 'net.advance: the time in milliseconds');
+    const endMs = this.nowMs + checkNumber(ms, 0, Number.MAX_SAFE_INTEGER, 'net.advance: the time in milliseconds');
     this.#alone(() => {
       while (this.#nextTickMs <= endMs + ROUNDING_MS) this.#tick();
-      this.#deliver(Math.max(endMs, this.#nowMs));
+      this.#deliver(Math.max(endMs, this.nowMs));
       this.#updateClients();
     });
   }
@@ -190,7 +207,10 @@ export class TestNet<Auth = unknown, Join = unknown> {
   }
 
   #updateClients(): void {
-    for (const client of this.#seats.keys()) client.update(this.#nowMs);
+    for (const { client, isHidden } of this.#seats.values()) {
+      if (isHidden) client.redial();
+      else client.update(this.nowMs);
+    }
   }
 
   #tick(): void {
@@ -201,13 +221,12 @@ export class TestNet<Auth = unknown, Join = unknown> {
     this.#deliver(nowMs);
   }
 
-  /** Delivers what is due. A pong goes out at the moment when its ping arrived. */
   #deliver(untilMs: number): void {
     for (let busy = true; busy;) {
       busy = false;
-      for (const pipe of this.#pipes) for (; pipe.isDue(untilMs); busy = true) pipe.deliverNext();
+      for (const seat of this.#seats.values()) busy = seat.deliver(untilMs) || busy;
     }
-    this.#nowMs = untilMs;
+    this.#ether.nowMs = untilMs;
   }
 
   /**
@@ -215,18 +234,17 @@ export class TestNet<Auth = unknown, Join = unknown> {
    * It does not wait for timers or promises, and it ends even if the world never stops changing.
    */
   settle(): void {
-    const endMs = this.#nowMs + SETTLE_MS;
-    const news = (side: 'up' | 'down'): number =>
-      [...this.#seats.values()].reduce((sum, seat) => sum + seat[side].lastNews, 0);
+    const endMs = this.nowMs + SETTLE_MS;
+    const seats = (): Seat[] => [...this.#seats.values()];
+    const news = (to: Packet['to']): number => seats().reduce((sum, seat) => sum + seat.news(to), 0);
     for (let round = 0, left = SETTLE_ROUNDS; left > 0 && round < MOST_ROUNDS; round++, left--) {
-      const [up, down] = [news('up'), news('down')];
-      const wasBusy = this.#pipes.some(({ delivered, lastNews }) => delivered < lastNews);
+      const [up, down] = [news('server'), news('client')];
+      const wasBusy = seats().some((seat) => seat.watch()());
       this.step();
-      const due = this.#pipes.map((pipe) => [pipe, pipe.lastNews] as const);
-      while (this.#nowMs < endMs && due.some(([pipe, count]) => pipe.delivered < count && pipe.conditions.loss < 1))
-        this.step();
-      if (news('up') !== up) left = SETTLE_ROUNDS;
-      else if (!wasBusy && news('down') === down) return;
+      const watches = seats().map((seat) => seat.watch());
+      while (this.nowMs < endMs && watches.some((isBusy) => isBusy())) this.step();
+      if (news('server') !== up) left = SETTLE_ROUNDS;
+      else if (!wasBusy && news('client') === down) return;
     }
   }
 }

@@ -83,6 +83,10 @@ export class FeedList<F extends Feed> {
     movingNumbers.pop();
   }
 
+  clear(): void {
+    this.feeds.length = this.moving.length = this.movingNumbers.length = 0;
+  }
+
   /** The last feed takes the dropped one's place. */
   drop(index: number): void {
     const { feeds } = this;

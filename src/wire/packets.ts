@@ -7,7 +7,7 @@ import { malformed, messageOf, ReplicationError, SESSION_CODES, type SessionCode
 import { NO_WORLD, type Raw } from '../schema/values/type.js';
 
 /** Goes up whenever the same definitions would be sent differently. */
-export const WIRE_VERSION = 1;
+export const WIRE_VERSION = 2;
 
 export const HELLO = 2;
 export const PING = 4;
@@ -16,6 +16,17 @@ export const CLOSE = 8;
 export const CALL = 10;
 export const MISMATCH = 12;
 export const INPUT = 14;
+/** The datagram lane: see link/pieces.ts. `RESENT` and `SEEK` go by the stream. */
+export const PROBE = 16;
+export const PIECES = 18;
+export const RESENT = 20;
+export const ACK = 22;
+export const SEEK = 24;
+/** Unreliable calls, outside the order. */
+export const LOOSE = 26;
+export const WELCOME = 28;
+export const RECEIPT = 30;
+export const PAUSE = 32;
 
 /** The bits of a frame's first byte: that it is one, and which of its parts it has. Motion is always there. */
 export const FRAME = 1;
@@ -27,11 +38,15 @@ export const SNAPSHOTS = 32;
 export const GUARDS = 64;
 export const CALLS = 128;
 
-/** Whether a packet says nothing but that time passes. */
+/** Whether a packet says nothing but that time passes, or only carries frames. */
 export function isIdle(packet: Uint8Array): boolean {
-  return (
-    packet[0] === PING || packet[0] === PONG || packet[0] === INPUT || (packet[0] === FRAME && packet.length === 1)
-  );
+  const kind = packet[0];
+  if (kind & FRAME) return kind === FRAME && packet.length === 1;
+  return kind === PING || kind === PONG || kind === RECEIPT || (kind >= INPUT && kind <= SEEK);
+}
+
+export function mayBeDatagram(kind: number): boolean {
+  return kind === INPUT || kind === PROBE || kind === PIECES || kind === ACK || kind === LOOSE;
 }
 
 export function packet(kind: number, write: (out: BitSink) => void): Uint8Array {
@@ -41,17 +56,27 @@ export function packet(kind: number, write: (out: BitSink) => void): Uint8Array 
   return out.toBytes();
 }
 
+export interface Resume {
+  readonly token: string;
+  /** The last tick that the client applied; 0 for a new client. */
+  readonly tick: number;
+}
+
 export interface Hello {
   readonly token: string | undefined;
   readonly join: Raw;
+  readonly resume?: Resume;
 }
 
-export function helloPacket(protocol: ProtocolDef, { token, join }: Hello): Uint8Array {
+export function helloPacket(protocol: ProtocolDef, { token, join, resume }: Hello): Uint8Array {
   return packet(HELLO, (out) => {
     out.put(WIRE_VERSION, 8);
     out.putLong(protocol.manifest.hash, 53);
     if (out.flag(token !== undefined)) out.putText(token!);
     protocol.join.write(out, join, { ...NO_WORLD, catalogs: protocol.catalogs });
+    if (!out.flag(resume !== undefined)) return;
+    out.putText(resume!.token);
+    out.putWide(resume!.tick);
   });
 }
 
@@ -65,8 +90,33 @@ export function readHello(input: BitSource, protocol: ProtocolDef): Hello | unde
   if (input.getLong(53) !== protocol.manifest.hash) return undefined;
   const token = input.flag() ? input.getText() : undefined;
   const join = protocol.join.read(input, { ...NO_WORLD, catalogs: protocol.catalogs });
+  const resume = input.flag() ? { token: input.getText(), tick: input.getWide() } : undefined;
   input.finish();
-  return { token, join };
+  return { token, join, resume };
+}
+
+export interface Welcome {
+  readonly roomId: string;
+  /** Set if the session can be resumed. `calls` counts the reliable ones that the server has from the client. */
+  readonly resume: { readonly token: string; readonly calls: number; readonly reconnectMs: number } | undefined;
+}
+
+export function welcomePacket({ roomId, resume }: Welcome): Uint8Array {
+  return packet(WELCOME, (out) => {
+    out.putText(roomId);
+    if (!out.flag(resume !== undefined)) return;
+    out.putText(resume!.token);
+    out.putWide(resume!.calls);
+    out.putFloat64(resume!.reconnectMs);
+  });
+}
+
+export function readWelcome(input: BitSource): Welcome {
+  const roomId = input.getText();
+  if (!input.flag()) return { roomId, resume: undefined };
+  const resume = { token: input.getText(), calls: input.getWide(), reconnectMs: input.getFloat64() };
+  if (!(resume.reconnectMs > 0)) throw malformed('it gives no time to resume in');
+  return { roomId, resume };
 }
 
 export function mismatchPacket({ parts }: Manifest): Uint8Array {

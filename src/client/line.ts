@@ -1,0 +1,190 @@
+/** The part of a client that runs when packets arrive. It calls no game code: what it learns waits for `update`. */
+import { BitSource } from '../bits/source.js';
+import { malformed, ReplicationError } from '../errors.js';
+import type { Limits } from '../limits.js';
+import { ClientLink, PACKET_OVERHEAD } from '../link/client-link.js';
+import type { Transport } from '../link/transport.js';
+import { Receipts } from '../link/receipts.js';
+import { asSessionError, CALLS, CLOSE, type Hello, helloPacket, LOOSE, MISMATCH } from '../wire/packets.js';
+import { PAUSE, readClose, readMismatch, readWelcome, RECEIPT, WELCOME } from '../wire/packets.js';
+import type { Core } from '../world/core.js';
+import type { ClientHost } from './options.js';
+import { Resumer } from './resumer.js';
+
+/** When a frame has waited this long for `update`, the server is asked to send no more. */
+const UNAPPLIED_MS = 1000;
+
+export class Line {
+  readonly link: ClientLink;
+  readonly resumer: Resumer;
+  roomId = '';
+  /** Frames and loose calls that wait for `update`, and when each became ready. */
+  readonly inbox: Uint8Array[] = [];
+  readonly arrivals: number[] = [];
+  /** What ends the session once the inbox is applied. */
+  ending: ReplicationError | undefined = undefined;
+  /** Set from the loss of a connection until the first frame of the next is applied. */
+  hasGap = false;
+  private readonly clock: (() => number) | undefined;
+  private readonly input = new BitSource();
+  private readonly receipts: Receipts;
+  private inboxBytes = 0;
+  private waitingSinceMs = 0;
+  private asksForPause = false;
+
+  constructor(
+    private readonly core: Core,
+    private readonly limits: Limits,
+    transport: Transport,
+    readonly hello: Hello,
+    { clock, firstCount = 0 }: ClientHost = {},
+  ) {
+    this.clock = clock;
+    this.link = new ClientLink(transport, firstCount, (frame, nowMs) => this.queue(frame, nowMs));
+    this.resumer = new Resumer(this.link, limits);
+    this.receipts = new Receipts(this.link);
+  }
+
+  greet(resume = this.hello.resume): void {
+    this.link.send(helloPacket(this.core.protocol, { ...this.hello, resume }));
+  }
+
+  receive(bytes: Uint8Array, nowMs: number): void {
+    if (this.ending || this.link.isHungUp) return;
+    try {
+      const { inboxBytes } = this.limits;
+      if (bytes.length > inboxBytes || this.link.heldBytes > inboxBytes) throw tooLarge(inboxBytes);
+      if (this.link.receive(bytes, nowMs)) return;
+      if (bytes[0] === LOOSE) return this.queue(bytes, nowMs);
+      const kind = this.input.load(bytes).get(8);
+      const isAnswer = this.core.identity === 0 || this.resumer.absence !== undefined;
+      if (kind === CLOSE) this.ending = readClose(this.input);
+      else if (kind === MISMATCH && isAnswer) this.ending = readMismatch(this.input, this.core.protocol.manifest);
+      else if (kind === WELCOME && isAnswer) this.welcome();
+      else if (kind === RECEIPT) this.resumer.acknowledge(this.input.getWide());
+      else throw malformed('it is of no known kind');
+      this.input.finish();
+    } catch (error) {
+      this.end(asSessionError(error));
+    }
+  }
+
+  private welcome(): void {
+    const { resumer } = this;
+    const { roomId, resume } = readWelcome(this.input);
+    this.roomId = roomId;
+    if (!resume) return;
+    resumer.token = resume.token;
+    resumer.reconnectMs = resume.reconnectMs;
+    // It also tells the server that this token has arrived, which ends the one that was used.
+    if (resumer.absence || this.hello.resume) this.receipts.send(this.core.tick);
+    if (!resumer.absence) return;
+    resumer.acknowledge(resume.calls);
+    resumer.resend();
+  }
+
+  private queue(bytes: Uint8Array, nowMs: number): void {
+    const { inbox } = this;
+    const { inboxBytes } = this.limits;
+    if (inbox.length > 0 && this.inboxBytes + bytes.length > inboxBytes) {
+      const cause = `More than limits.inboxBytes, ${inboxBytes}, wait for update()`;
+      throw new ReplicationError('STALLED', `${cause}. Call it every frame.`);
+    }
+    // Inside one process, packets take no time and come with none.
+    const hostMs = Number.isFinite(nowMs) ? nowMs : (this.clock?.() ?? 0);
+    if (inbox.length === 0) this.waitingSinceMs = hostMs;
+    else if (!this.asksForPause && hostMs - this.waitingSinceMs > UNAPPLIED_MS) this.askForPause(true);
+    if (bytes[0] & CALLS) this.receipts.dueBytes += bytes.length;
+    this.inboxBytes += bytes.length + PACKET_OVERHEAD;
+    this.arrivals[inbox.length] = nowMs;
+    inbox.push(bytes);
+  }
+
+  private askForPause(isAsked: boolean): void {
+    this.asksForPause = isAsked;
+    this.link.send(Uint8Array.of(PAUSE, Number(isAsked)));
+  }
+
+  closed(reason: ReplicationError | undefined): void {
+    if (this.ending || this.link.isHungUp) return;
+    if (reason && reason.code !== 'DISCONNECTION' && reason.code !== 'CONNECTION_FAILURE') return this.end(reason);
+    const wasIn = this.core.identity !== 0 || this.inbox.length > 0;
+    this.lose(
+      reason ??
+        (wasIn
+          ? new ReplicationError('DISCONNECTION', 'The connection to the server was lost.')
+          : new ReplicationError('CONNECTION_FAILURE', 'The server closed the connection without an answer.')),
+    );
+  }
+
+  private lose(reason: ReplicationError): void {
+    if (this.core.identity === 0 || !this.resumer.canResume) return void (this.ending = reason);
+    this.hasGap = true;
+    this.resumer.lose(reason);
+  }
+
+  /** Call before a frame is applied. @returns Whether frames may have been lost before it. */
+  closesGap(): boolean {
+    if (!this.hasGap || this.resumer.absence) return false;
+    this.hasGap = false;
+    return true;
+  }
+
+  clearInbox(): void {
+    this.inbox.length = this.inboxBytes = 0;
+  }
+
+  /** Ends the session for good, and tells the server that it need keep no seat. */
+  end(reason: ReplicationError): void {
+    this.ending ??= reason;
+    this.link.hangUp(Uint8Array.of(CLOSE));
+  }
+
+  /** Call when the inbox has been applied. */
+  keepAlive(nowMs: number): void {
+    const { link, resumer, core } = this;
+    const { silenceMs } = this.limits;
+    const isIn = core.identity !== 0;
+    if (this.ending) return;
+    if (link.advance(nowMs, !isIn) >= silenceMs && !resumer.absence) {
+      this.lose(
+        isIn
+          ? new ReplicationError('TIMEOUT', `Nothing was heard from the server for ${silenceMs} ms.`)
+          : new ReplicationError('CONNECTION_FAILURE', `No server answered within ${silenceMs} ms.`),
+      );
+    }
+    // Pongs and attempts are timed by the host, whose clock need not be the game loop's.
+    if (resumer.absence) return this.redial(this.clock?.() ?? nowMs);
+    if (!isIn || this.ending) return;
+    resumer.settle();
+    if (this.asksForPause) this.askForPause(false);
+    if (resumer.token !== undefined) this.receipts.sendIfDue(core.tick);
+    link.ping(this.clock?.() ?? nowMs);
+  }
+
+  /** Tries for a new connection, if one is needed and it is time to. */
+  redial(nowMs: number): void {
+    const { link, resumer } = this;
+    const { absence, token } = resumer;
+    if (!absence || this.ending) return;
+    try {
+      if (!resumer.tend(absence, nowMs)) return;
+    } catch (error) {
+      return this.end(asSessionError(error));
+    }
+    // The server sends the calls of frames that were not applied again.
+    this.clearInbox();
+    this.asksForPause = false;
+    try {
+      link.attach(link.transport.redial!(token!));
+      this.greet({ token: token!, tick: this.core.tick });
+    } catch {
+      resumer.lose(absence.reason);
+    }
+  }
+}
+
+export function tooLarge(inboxBytes: number): ReplicationError {
+  const cause = `The server sent a packet past limits.inboxBytes, ${inboxBytes}`;
+  return new ReplicationError('FLOODED', `${cause}. Raise it, or show this client less.`);
+}

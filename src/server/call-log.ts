@@ -1,0 +1,100 @@
+/**
+ * The reliable calls of one connection that its client may not have yet. Each is numbered by the tick of the first
+ * frame that took it, and stays until the client has applied that frame or a later one.
+ */
+import { BitSink } from '../bits/sink.js';
+import type { EntityImpl } from '../world/entity.js';
+import { nodeRootOf } from '../world/tree.js';
+import type { Encoded } from './connection.js';
+
+interface Entry {
+  /** `records` is a node that ended, for its calls to run on. `gone` has no bits, and an id that was waited for. */
+  readonly kind: 'call' | 'records' | 'gone';
+  readonly bits: number;
+  readonly ids: readonly number[];
+  readonly node: EntityImpl | undefined;
+  tick: number;
+}
+
+/** Roughly what an entry costs beyond its bits, so that tiny calls count too. */
+const ENTRY_BYTES = 64;
+
+export class CallLog {
+  /** The roots of the nodes that have calls here, each with its last. */
+  readonly nodes = new Map<EntityImpl, unknown>();
+  private entries: Entry[] = [];
+  /** The entries' bits, in a copy: a tick's sink holds everyone's calls. */
+  private sink = new BitSink();
+  /** How many of the first entries have been sent over the present transport. */
+  private sent = 0;
+
+  get bytes(): number {
+    return this.sink.byteLength + ENTRY_BYTES * this.entries.length;
+  }
+
+  /** What the calls that are yet to be sent refer to. */
+  get unsentIds(): number[] {
+    return this.entries.slice(this.sent).flatMap(({ ids }) => ids);
+  }
+
+  get hasUnsent(): boolean {
+    return this.sent < this.entries.length;
+  }
+
+  addCall({ sink, from, to, entity, ids }: Encoded): void {
+    const node = entity && nodeRootOf(entity);
+    const entry: Entry = { kind: 'call', bits: to - from, ids, node, tick: Infinity };
+    this.sink.copy(sink, from, to);
+    this.entries.push(entry);
+    if (node) this.nodes.set(node, entry);
+  }
+
+  addRecords(write: (out: BitSink) => void): void {
+    const from = this.sink.bitLength;
+    write(this.sink);
+    this.entries.push({ kind: 'records', bits: this.sink.bitLength - from, ids: [], node: undefined, tick: Infinity });
+  }
+
+  addGone(ids: readonly number[]): void {
+    this.entries.push({ kind: 'gone', bits: 0, ids, node: undefined, tick: Infinity });
+  }
+
+  /** Writes the unsent entries of one kind, after their count. */
+  writeUnsent(out: BitSink, kind: Entry['kind']): void {
+    const { entries, sent } = this;
+    out.putSmall(entries.filter((entry, i) => i >= sent && entry.kind === kind).length);
+    for (let i = 0, from = 0; i < entries.length; from += entries[i++].bits)
+      if (i >= sent && entries[i].kind === kind) out.copy(this.sink, from, from + entries[i].bits);
+  }
+
+  markSent(tick: number): void {
+    for (; this.sent < this.entries.length; this.sent++) {
+      // A greeting that comes late may rewind the log past what the client has by then.
+      const entry = this.entries[this.sent];
+      entry.tick = Math.min(entry.tick, tick);
+    }
+  }
+
+  /** The client has applied the frames up to this tick. */
+  acknowledge(tick: number): void {
+    let count = 0;
+    let bits = 0;
+    for (; count < this.entries.length && this.entries[count].tick <= tick; count++) {
+      const entry = this.entries[count];
+      bits += entry.bits;
+      if (entry.node && this.nodes.get(entry.node) === entry) this.nodes.delete(entry.node);
+    }
+    if (count === 0) return;
+    const old = this.sink;
+    this.sink = new BitSink();
+    this.sink.copy(old, bits, old.bitLength);
+    this.entries = this.entries.slice(count);
+    this.sent = Math.max(0, this.sent - count);
+  }
+
+  /** The client has applied the frames up to this tick, and will never get the later ones. */
+  rewind(tick: number): void {
+    this.acknowledge(tick);
+    this.sent = 0;
+  }
+}
