@@ -3,7 +3,8 @@ import { connect as connectTcp } from 'node:net';
 import { listRooms } from 'replicore/client';
 import { serve } from 'replicore/node';
 import { describe, expect, test, vi } from 'vitest';
-import { keyOfAddress } from '../../src/node/addresses.js';
+import { Addresses, keyOfAddress } from '../../src/node/addresses.js';
+import { resolveHostLimits } from '../../src/node/host-limits.js';
 import { Allowance } from '../../src/node/time.js';
 import { hosted, until } from '../hosts/loopback.js';
 import { enter, rawSocket, reports, watched } from '../rooms/rig.js';
@@ -52,6 +53,24 @@ describe('connections', () => {
     ['2001::1:2:3:4:5', '2001:0:0:1::', true],
     ['::1', '127.0.0.9', true],
   ])('%s and %s are one address: %s', (a, b, same) => expect(keyOfAddress(a) === keyOfAddress(b)).toBe(same));
+
+  test('the default limits bind other addresses, and loopback only when they are set', () => {
+    const at = (remoteAddress: string, limits = {}) =>
+      new Addresses(resolveHostLimits(limits), 0).of({ socket: { remoteAddress } } as never);
+    const addresses = [at('192.0.2.1'), at('127.0.0.1'), at('127.0.0.1', { connectionsPerAddress: 5 })];
+    expect(addresses.map(({ mostConnections }) => mostConnections)).toEqual([256, Infinity, 5]);
+    expect(addresses.map(({ requests }) => requests.take(301, 0))).toEqual([false, true, true]);
+  });
+
+  test('idle addresses are forgotten when there are many, and those with a connection are not', () => {
+    const addresses = new Addresses(resolveHostLimits(), 0);
+    const at = (i: number) =>
+      addresses.of({ socket: { remoteAddress: `2001:db8:${i >> 12}:${i & 4095}::1` } } as never);
+    const [busy, idle] = [at(0), at(1)];
+    busy.connections++;
+    for (let i = 2; i < 70_000; i++) at(i);
+    expect([at(0) === busy, at(1) === idle]).toEqual([true, false]);
+  });
 
   test('attempts and listings share a rate', async () => {
     const { url } = await start({ limits: { requestsPerSecond: 1 } });
