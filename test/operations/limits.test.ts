@@ -6,8 +6,8 @@ import { describe, expect, test, vi } from 'vitest';
 import { Addresses, keyOfAddress } from '../../src/node/addresses.js';
 import { resolveHostLimits } from '../../src/node/host-limits.js';
 import { Allowance } from '../../src/node/time.js';
-import { hosted, until } from '../hosts/loopback.js';
-import { enter, rawSocket, reports, watched } from '../rooms/rig.js';
+import { hosted, joined, until } from '../hosts/loopback.js';
+import { rawSocket, reports, watched } from '../rooms/rig.js';
 import { failure } from '../sessions/game.js';
 
 const refusal = (text: string): unknown => failure('CONNECTION_FAILURE', text);
@@ -20,16 +20,16 @@ describe('connections', () => {
     async (limit) => {
       const { url } = await start({ limits: { [limit]: 2 } });
       const [first] = [await rawSocket(url), await rawSocket(url)];
-      await expect(enter(url)).rejects.toEqual(refusal(`limits.${limit}, 2`));
+      await expect(joined(url)).rejects.toEqual(refusal(`limits.${limit}, 2`));
       await expect(rawSocket(`${url}?resume=1`)).rejects.toThrow(limit === 'connectionsPerAddress' ? '429' : '503');
       first.socket.terminate();
-      expect((await vi.waitFor(() => enter(url), 30_000)).status).toBe('connected');
+      expect((await vi.waitFor(() => joined(url), 30_000)).status).toBe('connected');
     },
   );
 
   test('a player who is in is no handshake', async () => {
     const { url } = await start({ limits: { handshakes: 1 } });
-    for (let i = 0; i < 3; i++) expect((await enter(url)).identity).toBe(i + 1);
+    for (let i = 0; i < 3; i++) expect((await joined(url)).identity).toBe(i + 1);
   });
 
   test('behind a proxy an address is what the proxy saw, whatever the client claims', async () => {
@@ -74,7 +74,9 @@ describe('connections', () => {
 
   test('attempts and listings share a rate', async () => {
     const { url } = await start({ limits: { requestsPerSecond: 1 } });
-    const tries = await Promise.allSettled(Array.from({ length: 60 }, (_, i) => (i % 2 ? enter(url) : listRooms(url))));
+    const tries = await Promise.allSettled(
+      Array.from({ length: 60 }, (_, i) => (i % 2 ? joined(url) : listRooms(url))),
+    );
     const refused = tries.filter((one) => one.status === 'rejected').map(({ reason }) => reason as unknown);
     expect(refused).toEqual(Array(refused.length).fill(refusal('limits.requestsPerSecond, 1')));
     expect(refused.length).toBeGreaterThan(20);
@@ -134,7 +136,7 @@ describe('what a socket sends', () => {
     const left: unknown[] = [];
     const { def } = watched({}, (server) => server.onLeave((_, reason) => left.push(reason)));
     const { url } = await hosted(def, { port: 0, limits: { [limit]: value } });
-    const other = await enter(url);
+    const other = await joined(url);
     const { socket, join, ended } = await rawSocket(url);
     await join();
     for (let i = 0; i < 5000; i++) (socket[method] as (...args: unknown[]) => void)(...args);
@@ -174,7 +176,7 @@ describe('origins', () => {
       const seen = [await letsIn(url, origin), status, headers.get('access-control-allow-origin')];
       expect(seen).toEqual(expected[i] ? [true, 200, origin] : [false, 403, null]);
     }
-    expect((await enter(url)).status).toBe('connected');
+    expect((await joined(url)).status).toBe('connected');
   });
 });
 

@@ -4,8 +4,8 @@ import { createRequire } from 'node:module';
 import { listRooms } from 'replicore/client';
 import type { Host } from 'replicore/node';
 import { describe, expect, test } from 'vitest';
-import { closeOf, hosted, listening, nextSaid, until } from '../hosts/loopback.js';
-import { enter, rawSocket, reports, watched } from '../rooms/rig.js';
+import { closeOf, hosted, joined, listening, nextSaid, until } from '../hosts/loopback.js';
+import { rawSocket, reports, watched } from '../rooms/rig.js';
 import { deferred, failure, Say, turn } from '../sessions/game.js';
 import { selfSigned } from './certificate.js';
 
@@ -18,7 +18,7 @@ test('TLS goes through a server of your own', async () => {
   const { key, cert } = selfSigned();
   const { url } = await hosted(watched().def, { server: createTlsServer({ key, cert }), port: 0 });
   expect(url).toMatch(/^wss:/);
-  await expect(enter(url)).rejects.toEqual(failure('CONNECTION_FAILURE', 'self-signed'));
+  await expect(joined(url)).rejects.toEqual(failure('CONNECTION_FAILURE', 'self-signed'));
   const { client, join } = await rawSocket(url, { ca: cert, agent: globalAgent });
   await join();
   expect(client.identity).toBe(1);
@@ -32,7 +32,7 @@ describe('shutdown', () => {
       server.onDispose(() => saves[1].promise.then(() => log.push('world')));
     });
     const host = await hosted(def);
-    const [early, late] = [await enter(host.url), await enter(host.url)];
+    const [early, late] = [await joined(host.url), await joined(host.url)];
     const waiting = await rawSocket(host.url);
     early.close();
     await until(() => disposed.length === 1);
@@ -59,7 +59,7 @@ describe('shutdown', () => {
   test('close does not wait for a setup that hangs', async () => {
     const { def, made, disposed } = watched({}, () => new Promise(() => {}));
     const host = await hosted(def, { port: 0, limits: { setupMs: Infinity } });
-    const refused = expect(enter(host.url)).rejects.toEqual(failure('SHUTDOWN'));
+    const refused = expect(joined(host.url)).rejects.toEqual(failure('SHUTDOWN'));
     await until(() => made.length === 1);
     await Promise.all([host.close(), refused]);
     expect(disposed).toHaveLength(1);
@@ -70,16 +70,16 @@ describe('shutdown', () => {
       server.onDrain((ms) => server.send(Say, { text: `${ms}` })),
     );
     const host = await hosted(def);
-    const player = await enter(host.url);
+    const player = await joined(host.url);
     const seat = await host.rooms.reserve(made[0].id);
     expect(await get(host, '/health')).toEqual([200, '{"status":"ok"}']);
     const drained = host.drain(600_000);
     expect(await nextSaid(player)).toBe('600000');
     expect([await get(host, '/health'), await listRooms(host.url)]).toEqual([[503, '{"status":"draining"}'], []]);
-    await expect(enter(host.url)).rejects.toEqual(failure('SHUTDOWN'));
+    await expect(joined(host.url)).rejects.toEqual(failure('SHUTDOWN'));
     await expect(host.rooms.create(def)).rejects.toEqual(failure('SHUTDOWN'));
     player.close();
-    const guest = await enter(host.url, { seat });
+    const guest = await joined(host.url, { seat });
     await turn();
     expect(disposed).toEqual([]);
     guest.close();
@@ -89,7 +89,7 @@ describe('shutdown', () => {
 
   test.each(['its time', 'close'])('drain is cut short by %s', async (by) => {
     const host = await hosted(watched().def);
-    const player = await enter(host.url);
+    const player = await joined(host.url);
     await Promise.all([host.drain(by === 'close' ? Infinity : 30), by === 'close' && host.close()]);
     expect(await closeOf(player)).toEqual(failure('SHUTDOWN'));
   });
@@ -129,9 +129,9 @@ describe('routes', () => {
     const host = await hosted({ duel: def }, { ...reports().options, metrics: { token: 'secret' } });
     const other = await hosted(def, { port: 0, metrics: true });
     expect(isLoaded()).toBe(true);
-    const clients = [await enter(host.url), await enter(host.url), await enter(host.url)];
+    const clients = [await joined(host.url), await joined(host.url), await joined(host.url)];
     clients[2].close();
-    await expect(enter(host.url, { room: 'made-up' })).rejects.toThrow();
+    await expect(joined(host.url, { room: 'made-up' })).rejects.toThrow();
     await until(() => disposed.length === 1);
     for (const authorization of ['', 'Bearer wrong'])
       expect((await get(host, '/metrics', { headers: { authorization } }))[0]).toBe(401);

@@ -1,9 +1,9 @@
 import { ReplicationError, type Server, t } from 'replicore';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Scheduler } from '../../src/node/scheduler.js';
-import { closeOf, hosted, until } from '../hosts/loopback.js';
+import { closeOf, hosted, joined, until } from '../hosts/loopback.js';
 import { failure } from '../sessions/game.js';
-import { enter, reports, watched } from './rig.js';
+import { reports, watched } from './rig.js';
 
 const broken = (): never => {
   throw new Error('broken');
@@ -20,12 +20,12 @@ test.each([
     return (server.options as { bad: boolean }).bad && setup();
   });
   const host = await hosted(def, { ...options, limits: { setupMs: 50, rooms: 2 } });
-  const other = await enter(host.url);
-  await expect(enter(host.url, { options: { bad: true } })).rejects.toEqual(failure('CONNECTION_FAILURE', why));
+  const other = await joined(host.url);
+  await expect(joined(host.url, { options: { bad: true } })).rejects.toEqual(failure('CONNECTION_FAILURE', why));
   expect(errors).toEqual(Array(count).fill(failure('HANDLER_FAILED', 'the setup of keep')));
   expect([disposed.length, (await host.rooms.list()).length, other.status]).toEqual([1, 1, 'connected']);
-  await enter(host.url, { create: true });
-  await expect(enter(host.url, { create: true })).rejects.toEqual(failure('CONNECTION_FAILURE', 'limits.rooms, 2'));
+  await joined(host.url, { create: true });
+  await expect(joined(host.url, { create: true })).rejects.toEqual(failure('CONNECTION_FAILURE', 'limits.rooms, 2'));
   await expect(host.rooms.create(def)).rejects.toEqual(failure('LIMIT_EXCEEDED', 'limits.rooms, 2'));
 });
 
@@ -37,7 +37,7 @@ test.each([
   const host = await hosted(def, reports().options);
   const clients = [];
   // More rooms than slots, so that some share one with the broken room.
-  for (let i = 0; i < 12; i++) clients.push(await enter(host.url));
+  for (let i = 0; i < 12; i++) clients.push(await joined(host.url));
   breakIt(made[0]);
   expect(await closeOf(clients[0])).toEqual(failure('SYSTEM_FAILURE'));
   const ticks = made.map(({ tick }) => tick);

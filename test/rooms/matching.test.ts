@@ -1,8 +1,8 @@
 import { type Client, room, Server, t } from 'replicore';
 import { describe, expect, test } from 'vitest';
-import { closeOf, hosted, until } from '../hosts/loopback.js';
+import { closeOf, hosted, joined, until } from '../hosts/loopback.js';
 import { deferred, failure, game } from '../sessions/game.js';
-import { enter, rawSocket, reports, watched } from './rig.js';
+import { rawSocket, reports, watched } from './rig.js';
 
 const refusal = (text: string): unknown => failure('CONNECTION_FAILURE', text);
 const crowd = (count: number, one: (i: number) => Promise<Client>) =>
@@ -13,11 +13,11 @@ describe('join or create', () => {
     const { def, made, sizes } = watched({ capacity: 2 });
     const { url } = await hosted(def);
     expect(made).toEqual([]);
-    const [first] = [await enter(url), await enter(url), await enter(url)];
+    const [first] = [await joined(url), await joined(url), await joined(url)];
     expect(sizes()).toEqual([2, 1]);
     first.close();
     await until(() => sizes()[0] === 1);
-    await enter(url);
+    await joined(url);
     expect(sizes()).toEqual([2, 1]);
     expect(made[0].id).not.toBe(made[1].id);
   });
@@ -29,7 +29,7 @@ describe('join or create', () => {
       return soon(20);
     });
     const { url } = await hosted(def);
-    await crowd(42, (i) => enter(url, { token: `${(i * 7) % 40}` }));
+    await crowd(42, (i) => joined(url, { token: `${(i * 7) % 40}` }));
     expect(sizes()).toEqual([...Array<number>(10).fill(4), 2]);
   });
 
@@ -39,7 +39,7 @@ describe('join or create', () => {
     const { def, sizes } = watched({ capacity: 3, authenticate: () => (asked++, go.promise) });
     const host = await hosted(def);
     const { id } = await host.rooms.create(def);
-    const tries = Promise.allSettled(Array.from({ length: 10 }, () => enter(host.url, { id })));
+    const tries = Promise.allSettled(Array.from({ length: 10 }, () => joined(host.url, { id })));
     await until(() => asked === 10);
     go.resolve(true);
     const refused = (await tries).filter((one) => one.status === 'rejected').map(({ reason }) => reason as unknown);
@@ -55,46 +55,46 @@ describe('join or create', () => {
     });
     const { url } = await hosted(def, options);
     for (const token of ['wrong', 'bug'])
-      await expect(enter(url, { token, create: true })).rejects.toEqual(refusal('not authenticated'));
+      await expect(joined(url, { token, create: true })).rejects.toEqual(refusal('not authenticated'));
     const { socket, hello, ended } = await rawSocket(url);
     socket.send(hello);
     await until(() => asked === 1);
     socket.send('text');
     await ended;
     go.resolve(true);
-    await expect(enter(url, { token: 'wrong' })).rejects.toThrow();
+    await expect(joined(url, { token: 'wrong' })).rejects.toThrow();
     expect([made, errors]).toEqual([[], [failure('HANDLER_FAILED', 'authenticate')]]);
   });
 
   test('create makes a new room, or never one', async () => {
     const { def, sizes } = watched();
     const { url } = await hosted(def);
-    await expect(enter(url, { create: false })).rejects.toEqual(refusal('no room of keep is open'));
-    for (const create of [true, true, false]) await enter(url, { create });
+    await expect(joined(url, { create: false })).rejects.toEqual(refusal('no room of keep is open'));
+    for (const create of [true, true, false]) await joined(url, { create });
     expect(sizes()).toEqual([2, 1]);
   });
 
   test('an id finds its room among several kinds', async () => {
     const [lobby, match] = [watched(), watched({ clientsCreate: false })];
     const host = await hosted({ lobby: lobby.def, match: match.def });
-    await expect(enter(host.url, { room: 'match' })).rejects.toEqual(refusal('no room of match'));
-    await expect(enter(host.url, { room: 'match', create: true })).rejects.toEqual(refusal('may not create'));
+    await expect(joined(host.url, { room: 'match' })).rejects.toEqual(refusal('no room of match'));
+    await expect(joined(host.url, { room: 'match', create: true })).rejects.toEqual(refusal('may not create'));
     const { id } = await host.rooms.create('match');
-    await enter(host.url, { id });
-    await expect(enter(host.url, { id, room: 'lobby' })).rejects.toEqual(refusal('of the kind match'));
-    await expect(enter(host.url, { id: '__proto__' })).rejects.toEqual(refusal('no room with the id'));
+    await joined(host.url, { id });
+    await expect(joined(host.url, { id, room: 'lobby' })).rejects.toEqual(refusal('of the kind match'));
+    await expect(joined(host.url, { id: '__proto__' })).rejects.toEqual(refusal('no room with the id'));
     expect([lobby.sizes(), match.sizes()]).toEqual([[], [1]]);
   });
 
   test('a locked room takes nobody, and matching passes it by', async () => {
     const { def, made, sizes } = watched();
     const { url } = await hosted(def);
-    await enter(url);
+    await joined(url);
     made[0].lock();
-    await expect(enter(url, { id: made[0].id })).rejects.toEqual(refusal('locked'));
-    await enter(url);
+    await expect(joined(url, { id: made[0].id })).rejects.toEqual(refusal('locked'));
+    await joined(url);
     made[0].unlock();
-    await enter(url);
+    await joined(url);
     expect(sizes()).toEqual([2, 1]);
   });
 
@@ -103,7 +103,7 @@ describe('join or create', () => {
     let asked = 0;
     const { def, sizes } = watched({ authenticate: () => ++asked }, (server) => go.promise.then(() => server.lock()));
     const { url } = await hosted(def);
-    const all = crowd(3, () => enter(url));
+    const all = crowd(3, () => joined(url));
     await until(() => asked === 3);
     go.resolve();
     await all;
@@ -128,7 +128,7 @@ describe('options', () => {
       { mode: 'duel', extra: { a: 1, b: 2 } },
       { mode: 'duel', extra: { b: 2, a: 1 } },
     ])
-      await enter(url, { options });
+      await joined(url, { options });
     expect(sizes()).toEqual([2, 1, 2]);
     expect(made[1].options).toEqual({ mode: 'teams', size: 4, extra: null });
   });
@@ -171,27 +171,27 @@ describe('disposal', () => {
   test('a room ends with its last player, and the next player gets a new one', async () => {
     const { def, made, disposed } = watched();
     const { url } = await hosted(def);
-    (await enter(url)).close();
+    (await joined(url)).close();
     await until(() => disposed.length === 1);
-    await expect(enter(url, { id: made[0].id })).rejects.toEqual(refusal('may have ended'));
-    await enter(url);
+    await expect(joined(url, { id: made[0].id })).rejects.toEqual(refusal('may have ended'));
+    await joined(url);
     expect([made.length, disposed.length]).toEqual([2, 1]);
   });
 
   test('so does one whose only client onJoin refused', async () => {
     const { def, disposed } = watched({}, (server) => server.onJoin((connection) => connection.kick()));
-    await expect(enter((await hosted(def)).url)).rejects.toThrow('Kicked');
+    await expect(joined((await hosted(def)).url)).rejects.toThrow('Kicked');
     expect(await until(() => disposed.length === 1)).toBe(true);
   });
 
   test.each([{ emptyMs: 600_000 }, { permanent: true }])('with %j it lasts', async (options) => {
     const { def, made, disposed, sizes } = watched(options);
     const { url } = await hosted(def);
-    (await enter(url)).close();
+    (await joined(url)).close();
     await until(() => sizes()[0] === 0);
     const { tick } = made[0];
     await until(() => made[0].tick > tick + 3);
-    await enter(url);
+    await joined(url);
     expect([sizes(), disposed]).toEqual([[1], []]);
   });
 
@@ -199,9 +199,9 @@ describe('disposal', () => {
     const { def, made } = watched({ permanent: true, capacity: 1 });
     const host = await hosted(def);
     expect(made).toHaveLength(1);
-    const client = await enter(host.url);
-    await expect(enter(host.url)).rejects.toEqual(refusal('full'));
-    await expect(enter(host.url, { create: true })).rejects.toEqual(refusal('only one'));
+    const client = await joined(host.url);
+    await expect(joined(host.url)).rejects.toEqual(refusal('full'));
+    await expect(joined(host.url, { create: true })).rejects.toEqual(refusal('only one'));
     await expect(host.rooms.create(def)).rejects.toEqual(failure('BAD_ARGUMENT', 'only one'));
     made[0].stop();
     expect([await closeOf(client), made.length]).toEqual([failure('SHUTDOWN'), 1]);
@@ -216,9 +216,9 @@ describe('disposal', () => {
       server.onDispose(() => saved.promise.then(() => log.push('save')));
     });
     const { url } = await hosted(def);
-    (await enter(url)).close();
+    (await joined(url)).close();
     await until(() => disposed.length === 1);
-    const next = enter(url);
+    const next = joined(url);
     await until(() => asked === 2);
     saved.resolve();
     await next;

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { Client, type ReplicationError, room, type Server } from 'replicore';
 import { onTestFinished } from 'vitest';
 import { type ClientOptions, WebSocket } from 'ws';
-import { joined } from '../hosts/loopback.js';
 import { game } from '../sessions/game.js';
 
 export function watched(options: Parameters<typeof room>[1] = {}, setup: (server: Server) => unknown = () => {}) {
@@ -17,34 +16,18 @@ export function watched(options: Parameters<typeof room>[1] = {}, setup: (server
   return { def, made, disposed, sizes: () => made.map(({ connections }) => connections.length) };
 }
 
-export interface Wish {
-  room?: string;
-  id?: string;
-  seat?: string;
-  create?: boolean;
-  options?: object;
-  token?: string;
-}
-
-export function enter(url: string, { token, create, options, ...rest }: Wish = {}): Promise<Client> {
-  const query = new URLSearchParams(rest);
-  if (create !== undefined) query.set('create', create ? '1' : '0');
-  if (options) query.set('options', JSON.stringify(options));
-  return joined(`${url}?${query}`, { token });
-}
-
 export function reports() {
   const errors: ReplicationError[] = [];
   return { errors, options: { port: 0, onError: (error: ReplicationError) => errors.push(error) } };
 }
 
 /** A WebSocket with a client that is not told to greet, so that a test can send what it likes. */
-export async function rawSocket(url: string, options?: ClientOptions) {
+export async function rawSocket(url: string, options?: ClientOptions, resume?: string) {
   const socket = new WebSocket(url, options);
   onTestFinished(() => socket.terminate());
   let hello: Uint8Array | undefined;
   const send = (bytes: Uint8Array): void => void (hello ? socket.send(bytes) : (hello = bytes));
-  const client = new Client(game, { send, close: () => socket.close() });
+  const client = new Client(game, { send, close: () => socket.close() }, { resume });
   socket.on('message', (data: Buffer) => (client.receive(data, performance.now()), client.update(performance.now())));
   const ended = new Promise<ReplicationError>((resolve) => client.onClose(resolve));
   const connected = new Promise<void>((resolve) => client.onStatus((status) => status === 'connected' && resolve()));

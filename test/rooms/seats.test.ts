@@ -2,9 +2,9 @@ import { createServer } from 'node:http';
 import { Server, t } from 'replicore';
 import { listRooms } from 'replicore/client';
 import { describe, expect, test } from 'vitest';
-import { hosted, listening, nextSaid, until } from '../hosts/loopback.js';
+import { hosted, joined, listening, nextSaid, until } from '../hosts/loopback.js';
 import { failure, game, Say } from '../sessions/game.js';
-import { enter, watched } from './rig.js';
+import { watched } from './rig.js';
 
 const refusal = (text: string): unknown => failure('CONNECTION_FAILURE', text);
 
@@ -20,25 +20,25 @@ describe('reserved seats', () => {
       }),
     );
     const { url } = await hosted({ lobby: lobby.def, match: match.def });
-    const seats = await Promise.all([1, 2].map(async () => nextSaid(await enter(url, { room: 'lobby' }))));
-    await expect(enter(url, { id: match.made[0].id })).rejects.toEqual(refusal('locked'));
-    for (const seat of seats) await enter(url, { seat });
+    const seats = await Promise.all([1, 2].map(async () => nextSaid(await joined(url, { room: 'lobby' }))));
+    await expect(joined(url, { id: match.made[0].id })).rejects.toEqual(refusal('locked'));
+    for (const seat of seats) await joined(url, { seat });
     expect(new Set(match.made[0].connections.map(({ seat }) => seat))).toEqual(new Set([{ was: 1 }, { was: 2 }]));
   });
 
   test('a seat counts against the capacity, works once, and survives a failed authentication', async () => {
     const { def, made, sizes } = watched({ capacity: 2, authenticate: (token) => token !== 'wrong' });
     const { url, rooms } = await hosted(def);
-    await enter(url);
+    await joined(url);
     const [{ id }] = made;
     const seat = await rooms.reserve(id);
     await expect(rooms.reserve(id)).rejects.toEqual(failure('LIMIT_EXCEEDED', 'no seat left'));
-    await expect(enter(url, { id })).rejects.toEqual(refusal('full'));
-    await enter(url);
-    await expect(enter(url, { seat, token: 'wrong' })).rejects.toEqual(refusal('not authenticated'));
+    await expect(joined(url, { id })).rejects.toEqual(refusal('full'));
+    await joined(url);
+    await expect(joined(url, { seat, token: 'wrong' })).rejects.toEqual(refusal('not authenticated'));
     for (const wish of [{ seat: `${id}.guess` }, { seat: id }, { seat, id: made[1].id }])
-      await expect(enter(url, wish)).rejects.toEqual(refusal('seat is unknown'));
-    const tries = await Promise.allSettled([enter(url, { seat }), enter(url, { seat })]);
+      await expect(joined(url, wish)).rejects.toEqual(refusal('seat is unknown'));
+    const tries = await Promise.allSettled([joined(url, { seat }), joined(url, { seat })]);
     expect([tries.map(({ status }) => status).sort(), sizes()]).toEqual([
       ['fulfilled', 'rejected'],
       [2, 1],
@@ -52,8 +52,8 @@ describe('reserved seats', () => {
     const { id } = await rooms.create(def);
     const [short, long] = [await rooms.reserve(id, { expiresMs: 1 }), await rooms.reserve(id)];
     await until(() => made[0].tick > 3);
-    await expect(enter(url, { seat: short })).rejects.toEqual(refusal('expired'));
-    await enter(url, { seat: long });
+    await expect(joined(url, { seat: short })).rejects.toEqual(refusal('expired'));
+    await joined(url, { seat: long });
     await rooms.reserve((await rooms.create(def)).id, { expiresMs: 1 });
     await until(() => disposed.length === 1);
     expect(disposed[0]).toBe(made[1]);
@@ -79,8 +79,8 @@ describe('the listing', () => {
     const { def, made, sizes } = watched({ capacity: 3, options: { map: t.string({ default: 'dunes' }) } });
     const { url, rooms } = await hosted({ match: def, lobby: watched({ permanent: true }).def });
     const hidden = await rooms.create(def, { private: true });
-    await enter(url, { room: 'match' });
-    await enter(url, { id: hidden.id });
+    await joined(url, { room: 'match' });
+    await joined(url, { id: hidden.id });
     const { id } = made[1];
     await rooms.reserve(id);
     made[1].metadata = { title: '<b>' };
