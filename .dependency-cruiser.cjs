@@ -7,6 +7,7 @@ const LAYERS = [
   ['schema/'],
   ['assets/'],
   ['world/'],
+  ['storage/'],
   ['wire/'],
   ['link/'],
   ['motion/'],

@@ -34,6 +34,8 @@ export type ErrorCode =
   | 'HANDLER_FAILED'
   | 'CALL_DROPPED'
   | 'WAIT_EXPIRED'
+  | 'BAD_SAVE'
+  | 'SAVE_MISMATCH'
   | 'LISTEN_FAILED';
 
 export class ReplicationError extends Error {

@@ -43,5 +43,8 @@ export { type Room, room } from './server/room.js';
 export type { CreateOptions, RoomInfo, Rooms, SeatOptions } from './server/rooms.js';
 export { type Endpoint, Server, type ServerOptions } from './server/server.js';
 export { joinLocal } from './session/local.js';
+export { World } from './session/standalone.js';
 export type { ColumnChunk } from './world/columns.js';
-export { type LoadedMap, World } from './world/world.js';
+export type { RestoreOptions, SaveData, SavedEntity } from './world/saving.js';
+// The type of `server.world` and `client.world`, which a game's declarations must be able to name too.
+export type { LoadedMap, World as HostedWorld } from './world/world.js';

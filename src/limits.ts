@@ -55,6 +55,7 @@ export const MAX_FILE_DEPTH = 320;
 export const MAX_PROBLEMS = 1000;
 /** Distinct pairs of condition and group on one entity: each is a bit of a small integer. */
 export const MAX_GUARDS = 30;
+export const MAX_SAVE_BYTES = 2 ** 30;
 
 export function resolveLimits(limits: Partial<Limits> = {}): Limits {
   checkKeys(limits, Object.keys(DEFAULTS), 'limits', 'BAD_ARGUMENT');

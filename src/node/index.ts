@@ -1,5 +1,6 @@
 /** `replicore/node`: rooms, served over WebSockets. */
 export { room } from '../server/room.js';
+export { readSave, type ReadSaveOptions, writeSave } from './saves.js';
 export { type Host, serve } from './serve.js';
 export type { HostLimits } from './host-limits.js';
 export type { ServeOptions } from './serve-options.js';

@@ -11,6 +11,7 @@ import type { NamedCondition } from '../schema/condition.js';
 import type { Json } from '../schema/field-types.js';
 import type { CopiedValues, InputValues, PartialValues } from '../schema/field.js';
 import type { Entity, Peer, Prefab, Stop } from '../schema/handles.js';
+import { WorldSaves } from '../storage/save/saves.js';
 import { Core } from '../world/core.js';
 import { EntityImpl } from '../world/entity.js';
 import { Listeners } from '../world/listeners.js';
@@ -116,6 +117,10 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
           throw badArgument(`${place} got connection ${id}, which has left. Check server.connections.`);
       },
     };
+    core.saves = new WorldSaves(core, {
+      peers: () => this.#sessions.joined,
+      clockMoved: (ms) => this.#timers.shift(ms),
+    });
     this.world = World.around(core);
     this.#simulator = new Simulator(this.world, limits, replicator.layouts);
     hosting?.adopt(this as never);

@@ -14,6 +14,7 @@ import { componentOf, fieldOf } from './failures.js';
 import { ALIVE, ANNOUNCED } from './flags.js';
 import { Listeners } from './listeners.js';
 import { Query } from './query.js';
+import { type RestoreOptions, savesOf } from './saving.js';
 import { concerns, stillHas } from './signals.js';
 import { load, spawn } from './spawn.js';
 import { depthOf } from './tree.js';
@@ -96,6 +97,18 @@ export class World {
           : (core.index.get(base + offsets.get(path)!) as never);
       },
     };
+  }
+
+  /** The whole world as bytes. `version` is the game's own number, for its migrations. */
+  save(options: { readonly version?: number } = {}): Uint8Array {
+    return savesOf(this.core, 'The world cannot be saved').save(undefined, options);
+  }
+
+  /** A world's save replaces all that is here. A hierarchy's is added, and its root is returned. */
+  restore(save: Uint8Array, options: RestoreOptions & ({ owner: unknown } | { parent: unknown })): Entity;
+  restore(save: Uint8Array, options?: RestoreOptions): Entity | undefined;
+  restore(save: Uint8Array, options: RestoreOptions = {}): unknown {
+    return savesOf(this.core, 'A save cannot be restored').restore(save, options);
   }
 
   #query(components: readonly unknown[], method: string): Query {

@@ -52,7 +52,8 @@ export class CustomType extends ValueType {
     return this.check(writer.toBlob(), scope);
   }
 
-  private check({ bytes, ids }: Blob, scope: Scope): Encoded {
+  /** Throws a rejection unless the codec can read the blob. */
+  check({ bytes, ids }: Blob, scope: Scope): Encoded {
     if (bytes.length > this.max) throw pastLimit(bytes.length, this.max, 'bytes');
     try {
       const value = this.decode({ bytes, ids }, scope);

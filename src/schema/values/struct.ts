@@ -107,7 +107,7 @@ export class StructCell extends Cell {
 
 /** What structs and unions share: their cells differ only in how the members are chosen. */
 export abstract class MembersType extends CellType {
-  protected abstract make(scope: Scope, members: readonly Member[], values: Raw[]): StructCell;
+  abstract make(scope: Scope, members: readonly Member[], values: Raw[]): StructCell;
 
   protected each(raw: Raw, visit: (type: ValueType, raw: Raw) => void): void {
     const { members, values } = raw as StructCell;
@@ -159,7 +159,7 @@ export class StructType extends MembersType {
     this.initial = this.make(NO_WORLD, members, defaults);
   }
 
-  protected make(scope: Scope, members: readonly Member[], values: Raw[]): StructCell {
+  make(scope: Scope, members: readonly Member[], values: Raw[]): StructCell {
     return new StructCell(this, scope, members, values);
   }
 

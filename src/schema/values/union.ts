@@ -46,7 +46,7 @@ export class UnionType extends MembersType {
     return this.tags[this.shapes.indexOf(members)];
   }
 
-  protected make(scope: Scope, members: readonly Member[], values: Raw[]): StructCell {
+  make(scope: Scope, members: readonly Member[], values: Raw[]): StructCell {
     return new UnionCell(this, scope, members, values);
   }
 
