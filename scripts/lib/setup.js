@@ -1,5 +1,15 @@
 /** Brings node_modules and dist up to date. Both steps cost next to nothing when there is no work. */
-import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { fail, root, run, TO_STDERR, tool } from './process.js';
 
@@ -38,6 +48,8 @@ export async function tryBuild() {
   rmSync(BUILD_STAMP, { force: true });
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   if ((await run([...tool('typescript', 'tsc'), '--project', 'tsconfig.json'], TO_STDERR)) !== 0) return false;
+  // npm does this only when it links the command, and a rebuild would undo it.
+  chmodSync(join(root, 'dist/cli/main.js'), 0o755);
   mkdirSync(join(root, '.cache'), { recursive: true });
   writeFileSync(BUILD_STAMP, '');
   // Dated from the start, so that an edit made during the build causes another.

@@ -35,6 +35,16 @@ export async function run(args: readonly string[], terminal: Terminal): Promise<
     .action(async (paths: string[], options: CheckOptions) => {
       exitCode = await (await import('./check.js')).check(paths, options, terminal);
     });
+  program
+    .command('gen')
+    .description('Compile .qtn files to TypeScript definitions.')
+    .argument('<paths...>', 'the folders or files of one project')
+    .requiredOption('-o, --out <folder>', 'where to write index.ts and types.ts')
+    .option('-w, --watch', 'compile again after each change')
+    .option('--strict', 'fail on warnings too')
+    .action(async (paths: string[], options: { out: string; watch?: boolean; strict?: boolean }) => {
+      exitCode = await (await import('./gen.js')).gen(paths, options, terminal);
+    });
 
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -30,7 +30,7 @@ export async function install(project: string): Promise<string[]> {
   const target = join(project, 'node_modules/replicore');
   mkdirSync(target, { recursive: true });
   await exec('tar', ['-xzf', tarball, '-C', target, '--strip-components=1']);
-  for (const name of ['ws', '@types/node']) {
+  for (const name of ['ws', 'chevrotain', 'commander', '@types/node']) {
     const link = join(project, 'node_modules', name);
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(realpathSync(join(root, 'node_modules', name)), link, 'junction');
@@ -39,6 +39,13 @@ export async function install(project: string): Promise<string[]> {
   writeFileSync(join(project, 'package.json'), JSON.stringify({ type: 'module' }));
   writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: ['*.ts'] }));
   return files;
+}
+
+/** Runs the package's command on the project's .qtn files. */
+export async function gen(project: string): Promise<string> {
+  const home = join(project, 'node_modules/replicore');
+  const { bin } = JSON.parse(readFileSync(join(home, 'package.json'), 'utf8'));
+  return (await exec(process.execPath, [join(home, bin.replicore), 'gen', '.', '--out', '.'], { cwd: project })).stdout;
 }
 
 /** @returns The compiler's complaints. */

@@ -1,18 +1,27 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build, type Rollup } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { until } from '../hosts/loopback.js';
-import { compile, install, launch } from './project.js';
+import { compile, gen, install, launch } from './project.js';
 
 const project = realpathSync(mkdtempSync(join(tmpdir(), 'replicore-user-')));
 let files: string[];
 let complaints: string;
+let generated: string;
 
 beforeAll(async () => {
   files = await install(project);
+  writeFileSync(
+    join(project, 'cart.qtn'),
+    'component Cart { ComponentPrototypeRef<Cart> Model; } signal Bumped(Cart* cart);',
+  );
+  const extension =
+    "export default extend('Cart', { materialize: (cart, { prototype }) => (cart.Model = prototype) });";
+  writeFileSync(join(project, 'Cart.extension.ts'), `import { extend } from './types.js';\n${extension}`);
+  generated = await gen(project);
   complaints = await compile(project);
 }, 180_000);
 afterAll(() => rmSync(project, { recursive: true, force: true }));
@@ -55,6 +64,11 @@ test('a program that handles uncaught errors itself still gets that one', async 
   const handler = `data:text/javascript,process.on('uncaughtException', (error) => console.log(error.code))`;
   const second = await launch(project, '--import', handler, 'server.js', port).ended;
   expect(second).toMatchObject({ stdout: 'LISTEN_FAILED\n', stderr: '' });
+});
+
+test('its command compiles .qtn to code that loads', async () => {
+  expect(generated).toContain('1 component');
+  expect(await launch(project, 'index.js').ended).toEqual({ code: 0, stdout: '', stderr: '' });
 });
 
 test('TestNet runs from it', async () => {
