@@ -113,6 +113,18 @@ describe.for([
     expect(view.state()).toEqual(['closed', 4]);
   });
 
+  test('the state that comes with the end of the session is shown', () => {
+    const { net, client, players, proxyOf, step } = session();
+    step();
+    const proxy = proxyOf(0);
+    const view = mount(() => useComponent(proxy, Score)?.points);
+    players[0].get(Score).points = 9;
+    net.server.step(net.nowMs);
+    net.server.stop();
+    step();
+    expect([client.status, ...view.state()]).toEqual(['closed', '9', 2]);
+  });
+
   test('after unmounting, nothing is read', () => {
     const { client, proxyOf, step } = session();
     step();
