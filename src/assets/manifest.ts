@@ -103,36 +103,24 @@ class Describer {
     if (!this.prototypes.has(prototype)) {
       // Names can lead back to it.
       this.prototypes.set(prototype, 0);
-      const { component, members, isOptional, name, links, reference } = prototype;
-      const { names } = this.protocol;
-      // A path counts by where it leads, however it is spelt.
-      const paths: string[] = [];
-      const values =
-        links.length === 0
-          ? prototype.values
-          : prototype.resolve(({ link, label: field }) =>
-              link.kind === 'entity' ? paths.push(link.steps.join('/')) : names.find(link, field).asset,
-            );
-      const types = members.map(({ type }, i) =>
-        component.fields[i] ? this.protocol.typeOf(component.fields[i]) : type,
-      );
-      const texts = types.map((type, i) => this.value(type, values[i]));
-      this.prototypes.set(
-        prototype,
-        hashText(
-          JSON.stringify([
-            name,
-            isOptional,
-            isItem(prototype),
-            texts,
-            ...paths,
-            ...(reference.label === undefined ? [] : [[reference.label]]),
-          ]),
-        ),
-      );
+      this.prototypes.set(prototype, hashText(JSON.stringify(this.contentOf(prototype))));
     }
     return this.prototypes.get(prototype)!;
   };
+
+  private contentOf(prototype: PrototypeDef): unknown[] {
+    const { protocol } = this;
+    const { component, members, isOptional, name, reference } = prototype;
+    const paths: string[] = [];
+    const values = prototype.resolve(({ link, label }) =>
+      link.kind === 'entity' ? paths.push(link.steps.join('/')) : protocol.names.find(link, label).asset,
+    );
+    const texts = members.map(({ type }, i) =>
+      this.value(component.fields[i] ? protocol.typeOf(component.fields[i]) : type, values[i]),
+    );
+    const label = reference.label === undefined ? [] : [[reference.label]];
+    return [name, isOptional, isItem(prototype), texts, ...paths, ...label];
+  }
 
   readonly entity = ({ name, entry, children, prototypes }: Blueprint): unknown => {
     const motion = [

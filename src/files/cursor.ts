@@ -60,12 +60,16 @@ export class Cursor {
     return [];
   }
 
-  /** Reports the keys that are not known. A misspelt one must not pass as a default. */
-  checkKeys(label: string, known: readonly string[]): void {
-    for (const key of Object.keys(this.value as object)) {
-      if (known.includes(key)) continue;
+  /**
+   * Reports the keys that are not known. A misspelt one must not pass as a default.
+   * @returns The keys that were probably meant.
+   */
+  checkKeys(label: string, known: readonly string[]): (string | undefined)[] {
+    const unknown = Object.keys(this.value as object).filter((key) => !known.includes(key));
+    return unknown.map((key) => {
       this.at(key).failName(`${label} has no ${show(key)}.${this.findings.suggest(key, () => known)}`);
-    }
+      return this.findings.nearest(key, () => known);
+    });
   }
 
   choice<T>(label: string, choices: readonly T[]): T | undefined {

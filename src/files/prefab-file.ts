@@ -42,8 +42,7 @@ export class PrefabFile {
   read(): PrefabDef | undefined {
     const { reader, omitted } = this;
     const { name, root } = this.declaration;
-    root.checkKeys('A prefab', PREFAB_KEYS);
-    const [entity, options] = [this.entity(root, name), this.options(root)];
+    const [entity, options] = [this.entity(root, name, PREFAB_KEYS), this.options(root)];
     if (!entity || !reader.admit(0, root)) return undefined;
     const locate = (error: AssetError): Cursor | undefined => {
       const { path, missing, option } = error.site;
@@ -73,7 +72,10 @@ export class PrefabFile {
     };
   }
 
-  private entity(cursor: Cursor, path: string): object | undefined {
+  /** @returns Undefined if a part of it is missing, so that building it would find faults that are not there. */
+  private entity(cursor: Cursor, path: string, keys: readonly string[]): object | undefined {
+    const meant = cursor.checkKeys(keys === PREFAB_KEYS ? 'A prefab' : 'A child', keys);
+    const lacksPart = ENTITY_KEYS.some((key) => meant.includes(key));
     const extended = cursor.at('extends');
     const base = extended.isGiven ? this.reader.prefabs.namedBy(extended) : undefined;
     const components = new Map<ComponentDef, PrototypeDef>();
@@ -88,7 +90,7 @@ export class PrefabFile {
       children: Object.fromEntries(children.flatMap((child) => this.child(child, `${path}/${child.key}`))),
       addressable: cursor.at('addressable').choice('"addressable"', BOOLEAN),
     };
-    return extended.isGiven && !base ? undefined : definition;
+    return lacksPart || (extended.isGiven && !base) ? undefined : definition;
   }
 
   private child(cursor: Cursor, path: string): [string, object][] {
@@ -99,10 +101,7 @@ export class PrefabFile {
       cursor
         .at('prefab')
         .failName('In a prefab, a child names its prefab with "extends", and has "components" for its values.');
-    } else {
-      cursor.checkKeys('A child', ENTITY_KEYS);
-      child = this.entity(cursor, path);
-    }
+    } else child = this.entity(cursor, path, ENTITY_KEYS);
     if (checkEntityName(cursor) && child) return [[cursor.key, child]];
     this.omitted.add(path);
     return [];

@@ -5,7 +5,7 @@
 import type { BitSink } from '../../bits/sink.js';
 import type { BitSource } from '../../bits/source.js';
 import { malformed, ReplicationError } from '../../errors.js';
-import { placed, type Raw, type RefVisitor, Rejection, type Scope, ValueType } from './type.js';
+import { NO_WORLD, placed, type Raw, type RefVisitor, Rejection, type Scope, ValueType } from './type.js';
 
 /** The field at the top of a tree of cells. */
 export interface Anchor {
@@ -188,8 +188,10 @@ export abstract class CellType extends ValueType {
     return (raw as Cell).live();
   }
 
-  override copy(raw: Raw, _scope?: Scope): unknown {
-    return (raw as Cell).copy();
+  override copy(raw: Raw, scope: Scope): unknown {
+    // A prototype's cell is of no world, so it cannot find the entities that it refers to.
+    const isShared = this.rules.length > 0 && (raw as Cell).scope === NO_WORLD;
+    return ((isShared ? this.clone(raw, scope) : raw) as Cell).copy();
   }
 
   override refs(raw: Raw, visit: RefVisitor): void {
