@@ -117,27 +117,38 @@ export class Observer {
     }
   }
 
-  check(moment: Moment): void {
+  /** @param skipped The ticks since its last frame, if this one is a catch-up. */
+  check(moment: Moment, skipped: readonly Moment[]): void {
     const sight = moment.sights.get(this.client.identity)!;
     const held = new Map<number, Entity>(this.client.world.query(Tag).map((entity) => [entity.id, entity]));
-    this.checkHeld(moment, sight, held);
+    this.checkHeld(moment, sight, held, skipped.length > 0);
     this.checkHandles(held);
     for (const [id, entity] of held) {
       this.checkPlace(entity, moment.facts.get(id)!, held);
       this.checkValues(entity, moment.facts.get(id)!, sight, held);
       this.checkTold(entity);
     }
-    this.checkCalls(moment, held);
+    if (skipped.length > 0) this.checkLateCalls([...skipped, moment], held);
+    else this.checkCalls(moment, held);
     [this.held, this.before, this.heard, this.phase] = [held, moment, [], STATE];
   }
 
-  private checkHeld({ facts }: Moment, { holds, sees }: Sight, held: ReadonlyMap<number, Entity>): void {
+  private checkHeld(
+    { facts }: Moment,
+    { holds, sees }: Sight,
+    held: ReadonlyMap<number, Entity>,
+    isLate: boolean,
+  ): void {
     const tops = new Set<number>();
     for (const [id, verdict] of holds) {
-      const stays = verdict !== 'not' && facts.get(id)!.stays && this.held.has(id);
+      const stays = verdict !== 'not' && facts.get(id)!.stays && (isLate || this.held.has(id));
       // It need not stay if it was held only as a part of another hierarchy.
       const isOpen = verdict === 'may' || stays;
-      if (verdict === 'must' || (stays && this.before!.facts.get(id)!.top === id) || (isOpen && held.has(id)))
+      if (
+        verdict === 'must' ||
+        (stays && !isLate && this.before!.facts.get(id)!.top === id) ||
+        (isOpen && held.has(id))
+      )
         tops.add(id);
     }
     const holders = [...facts].filter(([, { values }]) => values.has(Link));
@@ -220,6 +231,24 @@ export class Observer {
       const silent = values && names.find((name) => !isSame(told![name], values[name]));
       if (silent) fail(`${silent} changed without onChange`, entity, told![silent], values[silent]);
     }
+  }
+
+  /** The model does not know all that a view held in ticks without a frame, so some calls are open. */
+  private checkLateCalls(moments: readonly Moment[], held: ReadonlyMap<number, Entity>): void {
+    const { identity } = this.client;
+    const verdictOf = (moment: Moment | undefined, id: number): string | undefined =>
+      moment?.sights.get(identity)?.holds.get(moment.facts.get(id)?.top ?? 0);
+    const due = moments.flatMap((moment, i) =>
+      moment.calls.filter(({ serial, id, to }) => {
+        if (to && !to.includes(identity)) return false;
+        if (id === undefined) return true;
+        const verdicts = [verdictOf(moments[i - 1] ?? this.before, id), verdictOf(moment, id)];
+        if (verdicts.every((verdict) => verdict === 'not')) return false;
+        return (verdicts.includes('must') && (held.has(id) || this.held.has(id))) || this.heard.includes(serial);
+      }),
+    );
+    const serials = due.map(({ serial }) => serial);
+    if (!isDeepStrictEqual(this.heard, serials)) fail('the calls of a catch-up differ', this.heard, due);
   }
 
   private checkCalls({ calls, facts }: Moment, held: ReadonlyMap<number, Entity>): void {

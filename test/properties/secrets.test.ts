@@ -5,17 +5,21 @@ import { Director, scribble } from './director.js';
 import { batches, eachSeed, Random } from './random.js';
 import type { Bag } from './shapes.js';
 import { replicated } from './sight.js';
+import { RECONNECT_MS, Weather } from './weather.js';
 import { Bird, Buff, Cart, Crate, farm, Link, Purse, Scout, Tag, Tower, Unit } from './yard.js';
 
 const HIDDEN_FIELDS = ['own', 'asked', 'told', 'near', 'ownNear'];
 
 /** @returns The packets that the outsider and the insider got. */
 function play(seed: number, secretSeed: number): { outsider: string[]; insider: string[] } {
-  const director = new Director(seed);
+  // Every other game has the outsider catch up and resume, which must give no more away.
+  const isRough = seed % 2 === 1;
+  const director = new Director(seed, isRough ? RECONNECT_MS : 0);
   const { random, net, watch, offLimits } = director;
   const { world } = net.server;
   const secrets = new Random(secretSeed);
-  const [insider, outsider] = [director.join({}), director.join({})];
+  const weather = isRough ? new Weather(net, random) : undefined;
+  const [insider, outsider] = [director.join({}), director.join(weather?.link() ?? {})];
   outsider.isOutsider = true;
   for (const { node } of replicated(world)) if (node!.owner === outsider.wishes.connection) node!.give(null);
   insider.wishes.connection.view.join('insiders');
@@ -69,7 +73,10 @@ function play(seed: number, secretSeed: number): { outsider: string[]; insider: 
     secrets.several(0, 4, keepSecret);
   });
   // Long enough for empty feeds to be disposed of.
-  watch.step(90);
+  for (let tick = 0; tick < 90; tick++) {
+    weather?.change([outsider.client]);
+    watch.step();
+  }
   return packets;
 }
 

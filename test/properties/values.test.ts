@@ -1,6 +1,6 @@
 /** Random schemas under random edits: after every frame, a client has what a plain model had at that tick. */
 import { type AnyComponent, type Client, component, type Entity, prefab, protocol, Replicated, t } from 'replicore';
-import { Transform2D, Transform3D } from 'replicore';
+import { room, Transform2D, Transform3D } from 'replicore';
 import { TestNet } from 'replicore/testing';
 import { expect, test } from 'vitest';
 import { clone, edit, isNear, portable } from './plain.js';
@@ -8,6 +8,7 @@ import { batches, eachSeed, Random } from './random.js';
 import { type Bag, mapValues, number, numericShape, randomShape, rotation } from './shapes.js';
 import { type Shape, type Source, unit, vector } from './shapes.js';
 import { fail, Watch } from './watch.js';
+import { RECONNECT_MS, Weather } from './weather.js';
 
 interface Part {
   readonly component: AnyComponent;
@@ -108,10 +109,14 @@ function check(client: Client, state: State): void {
   }
 }
 
-function run(seed: number): number {
+function run(seed: number, isRough: boolean): number {
   const random = new Random(seed);
   const { parts, prefabs, Eye, game } = randomGame(random);
-  const net = new TestNet(game, { seed });
+  const net = new TestNet(
+    room(game, { reconnectMs: isRough ? RECONNECT_MS : 0 }, () => {}),
+    { seed },
+  );
+  const weather = isRough ? new Weather(net, random) : undefined;
   const { world } = net.server;
   const [watch, eye] = [new Watch(net), world.spawn(Eye)];
   const source: Source = { random, referent: () => (random.chance(0.8) && random.pick(world.query(Mark))) || null };
@@ -125,7 +130,7 @@ function run(seed: number): number {
     for (const part of parts) if (entity.has(part.component)) sites.push({ entity, part, model: clone(part.defaults) });
   });
   const join = (): void => {
-    const client = net.join({ link: random.link() });
+    const client = net.join({ link: (weather ?? random).link() });
     net.connectionOf(client).view.follow(eye, { radius: Infinity });
     watch.frames(client, (tick) => void (frames++, check(client, history.get(tick)!)));
     clients.push(client);
@@ -165,12 +170,18 @@ function run(seed: number): number {
     }
     if (clients.length < 3 && random.chance(0.05)) join();
     if (clients.length > 1 && random.chance(0.02)) clients.shift()!.close();
+    weather?.change(clients);
     watch.step();
   }
+  weather?.calm(clients);
   watch.catchUp(clients);
   return frames;
 }
 
 test.each(batches(20))('clients equal a plain model after every frame (seeds %i to %i)', (first, last) => {
-  eachSeed(first, last, (seed) => expect(run(seed)).toBeGreaterThan(40));
+  eachSeed(first, last, (seed) => expect(run(seed, false)).toBeGreaterThan(40));
+});
+
+test.each(batches(12))('the same holds through loss, stalls and reconnections (seeds %i to %i)', (first, last) => {
+  eachSeed(first, last, (seed) => expect(run(seed, true)).toBeGreaterThan(0));
 });

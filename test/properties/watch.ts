@@ -2,6 +2,15 @@
 import { inspect } from 'node:util';
 import type { Client } from 'replicore';
 import type { TestNet } from 'replicore/testing';
+import { Mirror } from '../../src/client/mirror.js';
+
+// One packet can fill a gap and so bring many frames, and no public callback runs between two of them.
+const afterFrame = new WeakMap<object, () => void>();
+const commit = Reflect.get(Mirror.prototype, 'commit');
+Mirror.prototype.commit = function (...args) {
+  commit.apply(this, args);
+  afterFrame.get(this.layouts.core)?.();
+};
 
 export function fail(what: string, ...values: unknown[]): never {
   const shown = values.map((value) => inspect(value, { depth: 8, breakLength: Infinity }));
@@ -18,24 +27,19 @@ export class Watch {
     net.server.onError((error) => this.errors.push(error));
   }
 
-  /** A bad link delivers frames in bursts, so each is applied as it arrives. */
+  /** Has `check` run after each frame that the client applies. */
   frames(client: Client, check: (tick: number) => void): void {
-    const receive = client.receive.bind(client);
     client.onError((error) => error.code === 'WAIT_EXPIRED' || this.errors.push(error));
-    client.receive = (bytes, nowMs) => {
-      if (client.closeReason) return;
-      const before = client.world.tick;
-      receive(bytes, nowMs);
-      client.update(nowMs);
+    client.onClose((reason) => reason.message === 'The client closed the connection.' || this.errors.push(reason));
+    afterFrame.set(client.world.core, () => {
       try {
-        if (client.closeReason) throw client.closeReason;
-        if (client.world.tick !== before) check(client.world.tick);
+        check(client.world.tick);
       } catch (error) {
         if (error instanceof Error)
           error.message = `client ${client.identity}, tick ${client.world.tick}: ${error.message}`;
         this.errors.push(error);
       }
-    };
+    });
   }
 
   step(ticks = 1): void {
@@ -48,7 +52,7 @@ export class Watch {
   /** Steps until these clients have the tick that ran last. */
   catchUp(clients: readonly Client[]): void {
     const { tick } = this.net.server;
-    for (let left = 300; clients.some(({ world }) => world.tick < tick); left--) {
+    for (let left = 1000; clients.some(({ world }) => world.tick < tick); left--) {
       if (left === 0)
         fail(
           'a client never caught up',
