@@ -11,6 +11,7 @@ import { RESIDUALS, writeLarge } from './residuals.js';
 
 const { MASK, ROW, STILL, USED, VELOCITY } = SLOTS;
 const { FIRST_WORDS, GROUP_LANES, LARGE } = RESIDUALS;
+/** An import would be loaded on every use. */
 const WORD_BITS = STEP_BITS;
 /** A plain step's errors lie from minus this up to just below it. */
 const REACH = 128;
@@ -47,6 +48,9 @@ export function takePlainSteps(layout: Layout, starts: Int32Array, words: Int32A
   for (let place = size; place < end; place = (place + size) | 0) {
     const row = pool[place + ROW];
     const mask = pool[(place + MASK) | 0];
+    const at = (starts[feeds[row]!.number] + slots[row]) | 0;
+    words[at] = 0;
+    if (mask >> GROUP_LANES !== 0) continue;
     const velocities = (place + VELOCITY) | 0;
     const counts = (velocities + span) | 0;
     const samples = (counts + span) | 0;
@@ -67,10 +71,8 @@ export function takePlainSteps(layout: Layout, starts: Int32Array, words: Int32A
     const jumps =
       (mostA - a) | (mostA + a) | (mostB - b) | (mostB + b) | (mostC - c) | (mostC + c) | (mostD - d) | (mostD + d);
     let unusual = (jumps >> 31) | ((errorA | errorB | errorC | errorD) & -(2 * REACH));
-    unusual |= (moved & ~mask) | (mask >> GROUP_LANES) | ((used ^ mask) & review);
+    unusual |= (moved & ~mask) | ((used ^ mask) & review);
     for (let lane = GROUP_LANES; lane < span; lane++) unusual |= pool[(samples + lane) | 0] ^ pool[(counts + lane) | 0];
-    const at = (starts[feeds[row]!.number] + slots[row]) | 0;
-    words[at] = 0;
     if (unusual !== 0 || moved === 0) continue;
 
     const tailA = TAILS[errorA];

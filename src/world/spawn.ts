@@ -5,7 +5,7 @@ import { checkKeys, isRecord } from '../checks.js';
 import { badArgument, messageOf, ReplicationError, show } from '../errors.js';
 import type { Peer } from '../schema/handles.js';
 import type { Core, Load } from './core.js';
-import { allocate, insert } from './create.js';
+import { allocate, enter, insert } from './create.js';
 import { destroy } from './despawn.js';
 import { type EntityImpl, entityIn } from './entity.js';
 import { notAuthority } from './failures.js';
@@ -88,8 +88,10 @@ export function spawn(
     root.table.release(root.row);
     throw error;
   }
-  const made: EntityImpl[] = [];
-  insert(root, parent, made, true);
+  // Most prefabs are one entity, and pushing to an empty list makes room for 17.
+  const made = parent || entries.length > 1 ? [] : [root];
+  if (made.length === 0) insert(root, parent, made, true);
+  else enter(root);
   if (owner) giveAll(root, owner);
   prepare?.(made);
   try {
