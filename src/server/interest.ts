@@ -53,8 +53,9 @@ export class Interest {
     const containers = all || changed.size === 0 ? undefined : [...changed];
     this.rules.everyViewIsStale = false;
     if (changed.size > 0) changed.clear();
-    for (const { view } of connections) {
-      const moved = this.track(view);
+    for (let i = 0; i < connections.length; i++) {
+      const { view } = connections[i];
+      const moved = view.follows.length > 0 && this.track(view);
       const isStale = all || view.stale || view.polling || containers?.some((container) => covers(view, container));
       if (isStale || (moved && !this.shift(view))) this.choose(view);
     }

@@ -370,7 +370,8 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     if (!Number.isFinite(nowMs)) throw badArgument(`server.step needs the time in ms, but got ${show(nowMs)}.`);
     if (this.#stepping)
       throw badArgument('A tick cannot be run from inside another. Step the server from outside its callbacks.');
-    const [core, sessions] = [this.#core, this.#sessions];
+    const core = this.#core;
+    const sessions = this.#sessions;
     this.#stepping = true;
     try {
       if (!this.stopped) {
