@@ -1,13 +1,12 @@
 import { Transform2D } from 'replicore';
 import { expect, test } from 'vitest';
-import { Cart, Player, Rider, Steering } from './shared/components.js';
+import { Cart, Player, Rider } from './shared/components.js';
 import { CART_SEATS } from './shared/kinds.js';
 import { poseOf, setPose } from './shared/pose.js';
 import { distance, toWorld } from './shared/space.js';
-import { nearestTo, seenBy, TestTown, type Visitor } from './test-town.js';
+import { EAST, nearestTo, seenBy, STILL, TestTown, type Visitor } from './test-town.js';
 
 const PARKED = { x: 0, z: 16 };
-const EAST = { x: 1, z: 0 };
 
 /** A cart in a long street, and riders who climb in one after another. */
 function board(...names: string[]) {
@@ -26,9 +25,9 @@ test('the first in owns the cart and drives, and a passenger goes along', () => 
   const { town, cart, riders } = board('Ada', 'Bram');
   const [ada, bram] = riders;
   expect(riders.map((rider) => seenBy(rider, cart).node?.isOwner)).toEqual([true, false]);
-  seenBy(ada, cart).call(Steering.rpcs.steer, EAST);
+  ada.pad.wish = EAST;
   town.run(10);
-  expect(poseOf(cart).x).toBeCloseTo(90, 0);
+  expect(poseOf(cart).x).toBeGreaterThan(80);
   expect(distance(poseOf(bram.me), toWorld(poseOf(cart), CART_SEATS[1].x, CART_SEATS[1].z))).toBeLessThan(0.03);
   expect(bram.me.node?.isOwner).toBe(true);
   const late = town.join('Cleo', { x: 80, z: 16 });
@@ -39,8 +38,7 @@ test('a passenger can neither steer nor walk', () => {
   const { town, cart, riders } = board('Ada', 'Bram');
   const bram = riders[1];
   const before = poseOf(bram.me);
-  seenBy(bram, cart).call(Steering.rpcs.steer, EAST);
-  bram.me.call(Steering.rpcs.steer, EAST);
+  bram.pad.wish = EAST;
   town.run(1);
   expect(poseOf(bram.me)).toEqual(before);
 });
@@ -48,9 +46,10 @@ test('a passenger can neither steer nor walk', () => {
 test('a driver who climbs out keeps their player, and the cart stops and goes to the next in', () => {
   const { town, cart, climbIn, riders } = board('Ada', 'Bram');
   const [ada, bram] = riders;
-  seenBy(ada, cart).call(Steering.rpcs.steer, EAST);
+  ada.pad.wish = EAST;
   town.run(1);
-  ada.me.call(Player.rpcs.climbOut, {});
+  ada.pad.park();
+  ada.pad.wish = STILL;
   town.run(1);
   expect([ada.me.parent, ada.me.has(Rider), ada.me.node?.isOwner]).toEqual([null, false, true]);
   expect(cart.node?.owner).toBeNull();
@@ -71,10 +70,10 @@ test('a passenger who climbs out leaves the cart with its driver', () => {
 test('when the driver disconnects, the cart stops and keeps its passenger', () => {
   const { town, cart, riders } = board('Ada', 'Bram');
   const [ada, bram] = riders;
-  seenBy(ada, cart).call(Steering.rpcs.steer, EAST);
+  ada.pad.wish = EAST;
   town.run(1);
   ada.client.close();
-  town.net.settle();
+  town.run(1);
   const stopped = poseOf(cart);
   town.run(1);
   expect(poseOf(cart)).toEqual(stopped);

@@ -1,7 +1,7 @@
 import { Transform2D } from 'replicore';
 import { expect, test } from 'vitest';
 import { houseAt } from './shared/collision.js';
-import { Door, Furniture, Steering } from './shared/components.js';
+import { Door, Furniture } from './shared/components.js';
 import { town as layout } from './shared/map.js';
 import { poseOf } from './shared/pose.js';
 import { distance, toWorld } from './shared/space.js';
@@ -35,7 +35,7 @@ test('only an open door lets a player in', () => {
   const town = new TestTown();
   const ada = town.join('Ada', doorstep);
   const inside = () => houseAt(layout, poseOf(ada.me).x, poseOf(ada.me).z);
-  ada.me.call(Steering.rpcs.steer, { x: 0, z: 1 });
+  ada.pad.wish = { x: 0, z: 1 };
   town.run(1);
   expect(inside()).toBeUndefined();
   doorOf(ada).call(Door.rpcs.toggle, {});

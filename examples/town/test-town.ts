@@ -3,16 +3,21 @@ import { Transform2D, type Client, type Entity } from 'replicore';
 import { TestNet, type TestNetOptions } from 'replicore/testing';
 import { expect, onTestFinished } from 'vitest';
 import { localPlayer, type LocalPlayer } from './page/actions.js';
+import { Pad } from './page/pad.js';
 import type { Join } from './server/players.js';
 import { townRoom } from './server/room.js';
 import { Player } from './shared/components.js';
 import { poseOf, setPose, type Placed } from './shared/pose.js';
 import { distance, type Point } from './shared/space.js';
 
+export const STILL = { x: 0, z: 0 };
+export const EAST = { x: 1, z: 0 };
+
 export interface Visitor {
   readonly client: Client;
   /** Their player, as their own client has it. */
   readonly me: LocalPlayer;
+  readonly pad: Pad;
   /** What the server has told them. */
   readonly told: string[];
 }
@@ -34,7 +39,7 @@ export class TestTown {
     client.onClose((reason) => reason.code === 'DISCONNECTION' || this.faults.push(reason));
     client.handle(Player.rpcs.tell, (_player, { text }) => told.push(text));
     this.net.settle();
-    const visitor = { client, me: localPlayer(client.world)!, told };
+    const visitor = { client, me: localPlayer(client.world)!, pad: new Pad(client), told };
     if (at) this.put(visitor, at);
     return visitor;
   }
@@ -54,6 +59,14 @@ export class TestTown {
 
   run(seconds: number): void {
     this.net.step(Math.round(seconds * 30));
+  }
+
+  /** Runs at 60 frames a second, and returns what `look` saw in each. */
+  film<T>(seconds: number, look: () => T): T[] {
+    return Array.from({ length: Math.round(seconds * 60) }, () => {
+      this.net.advance(1000 / 60);
+      return look();
+    });
   }
 }
 

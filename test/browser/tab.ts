@@ -48,6 +48,13 @@ export class Tab {
     return { x, z };
   }
 
+  /** Sets a slider of the link's panel. */
+  async slide(id: string, value: number): Promise<void> {
+    const slider = this.page.locator(`#${id}`);
+    await slider.fill(String(value));
+    await slider.blur();
+  }
+
   async offers(label: string): Promise<void> {
     await expect.poll(() => this.text('#prompt'), PATIENCE).toContain(label);
   }

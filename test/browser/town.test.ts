@@ -1,4 +1,4 @@
-/** One visit to the real town in two tabs. The tests are its steps, and run in order. */
+/** One visit to the real town in two tabs, over a link with latency. The tests are its steps, and run in order. */
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -61,6 +61,16 @@ test('the overlay has real figures', async () => {
   await expect.poll(figure('#rtt'), PATIENCE).toBeGreaterThan(0);
 });
 
+test('the panel adds latency to the round trip', async () => {
+  for (const tab of [ada, bram]) {
+    await tab.slide('latency', 75);
+    await tab.slide('jitter', 20);
+    await tab.slide('loss', 2);
+  }
+  expect(await ada.text('#latency-value')).toBe('75');
+  await expect.poll(async () => Number(await ada.text('#rtt')), PATIENCE).toBeGreaterThan(140);
+});
+
 test('an item is picked up, handed over, dropped and picked up again', async () => {
   await ada.press('e', 'Pick up the lantern');
   await expect.poll(() => ada.bag(), PATIENCE).toEqual(['lantern']);
@@ -71,6 +81,28 @@ test('an item is picked up, handed over, dropped and picked up again', async () 
   await expect.poll(() => bram.bag(), PATIENCE).toEqual([]);
   await ada.press('e', 'Pick up the lantern');
   await expect.poll(() => ada.bag(), PATIENCE).toEqual(['lantern']);
+});
+
+test('a throw hits the other player, and both are told', async () => {
+  await bram.press('Space', 'Throw a tomato at Ada');
+  await expect.poll(() => bram.text('#notice'), PATIENCE).toBe('Your tomato hits Ada.');
+  await expect.poll(() => ada.text('#notice'), PATIENCE).toBe("<b>Bram</b>'s tomato hits you.");
+});
+
+test('a walker is drawn ahead of the server, whose ghost catches up when they stop', async () => {
+  const gap = async () => Number(await ada.text('#gap'));
+  await ada.slide('latency', 300);
+  // To and fro, so that a tab that draws too seldom to show one walk has more chances, and meets no wall.
+  const walkAndLook = async (key: string) => {
+    await ada.page.keyboard.down(key);
+    await ada.page.waitForTimeout(900);
+    const seen = await gap();
+    await ada.page.keyboard.up(key);
+    return seen;
+  };
+  await expect.poll(async () => Math.max(await walkAndLook('s'), await walkAndLook('w')), PATIENCE).toBeGreaterThan(2);
+  await expect.poll(gap, PATIENCE).toBe(0);
+  await ada.slide('latency', 75);
 });
 
 test('each tab sees the other walk', async () => {

@@ -2,14 +2,16 @@
 import { Transform2D, type World } from 'replicore';
 import { Bag, Cart, Door, Item, Player } from '../shared/components.js';
 import { town } from '../shared/map.js';
-import { poseOf, type Placed } from '../shared/pose.js';
+import { drawnPoseOf, poseOf, type Placed } from '../shared/pose.js';
 import { canReach, canReachDoor } from '../shared/rules.js';
 import { distance } from '../shared/space.js';
+import { THROWING } from '../shared/throwing.js';
+import type { Pad } from './pad.js';
 
 export type LocalPlayer = Placed<typeof Player | typeof Bag>;
 
 export interface Action {
-  readonly label: string;
+  readonly label?: string;
   readonly target: Placed;
   run(): void;
 }
@@ -19,7 +21,8 @@ export function localPlayer(world: World): LocalPlayer | undefined {
 }
 
 /** Using the nearest door, cart or item, or leaving the cart. */
-export function useAction(world: World, me: LocalPlayer): Action | undefined {
+export function useAction(world: World, me: LocalPlayer, pad: Pad): Action | undefined {
+  if (me.parent?.node?.isOwner) return { label: 'Climb out', target: me, run: () => pad.park() };
   if (me.parent) return { label: 'Climb out', target: me, run: () => me.call(Player.rpcs.climbOut, {}) };
   const at = poseOf(me);
   const isNear = (entity: Placed): boolean => canReach(town, at, poseOf(entity));
@@ -55,6 +58,22 @@ export function handAction(world: World, me: LocalPlayer, slot: number): Action 
       run: () => me.call(Bag.rpcs.handOver, { slot, to }),
     }));
   return nearest(me, actions);
+}
+
+/** Throwing at where the nearest player is drawn or, with nobody in range, straight ahead and without a prompt. */
+export function throwAction(world: World, me: LocalPlayer, pad: Pad): Action | undefined {
+  if (me.parent) return undefined;
+  const at = poseOf(me);
+  const kind = me.get(Bag).items.at(pad.slot);
+  const actions = world
+    .query(Player, Transform2D)
+    .filter((other) => other.id !== me.id && distance(at, drawnPoseOf(other)) < THROWING.range)
+    .map((target) => {
+      const { x, z } = drawnPoseOf(target);
+      const label = `Throw ${kind ? `the ${kind}` : 'a tomato'} at ${target.get(Player).name}`;
+      return { label, target, run: () => pad.throw(Math.atan2(x - at.x, z - at.z)) };
+    });
+  return nearest(me, actions) ?? { target: me, run: () => pad.throw(at.yaw) };
 }
 
 function nearest(me: LocalPlayer, actions: Action[]): Action | undefined {

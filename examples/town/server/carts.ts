@@ -1,12 +1,11 @@
 /** Riders are children of their cart, and the driver owns it. */
-import { Transform2D, type Server } from 'replicore';
-import { Cart, Player, Rider, Steering, STILL } from '../shared/components.js';
+import { Transform2D, type Entity, type Server } from 'replicore';
+import { Cart, Player, Rider } from '../shared/components.js';
 import { CART_SEATS } from '../shared/kinds.js';
 import { town } from '../shared/map.js';
-import { poseOf, setPose, transformAt } from '../shared/pose.js';
+import { poseOf, setPose, transformAt, type Placed } from '../shared/pose.js';
 import { CartPrefab } from '../shared/prefabs.js';
-import { canReach } from '../shared/rules.js';
-import { placeNear } from './movement.js';
+import { canReach, placeNear } from '../shared/rules.js';
 import type { Players } from './players.js';
 
 const DRIVERS_SEAT = 0;
@@ -25,22 +24,40 @@ export function addCarts(server: Server, players: Players): void {
     if (seat < 0) return player.call(Player.rpcs.tell, { text: 'The cart is full.' });
     player.setParent(cart);
     player.add(Rider, { seat });
-    player.get(Steering).wish = STILL;
     setPose(player, CART_SEATS[seat].x, CART_SEATS[seat].z, 0);
+    if (seat !== DRIVERS_SEAT) return;
+    cart.get(Cart).parking = false;
     // Passengers stay their own: `give` skips what another connection owns.
-    if (seat === DRIVERS_SEAT) cart.node?.give(from);
+    cart.node?.give(from);
   });
 
   server.handle(Player.rpcs.climbOut, (player) => {
-    const cart = player.parent;
-    if (!cart?.has(Transform2D) || !player.has(Transform2D) || !player.has(Rider)) return;
-    const { seat } = player.get(Rider);
-    const pose = poseOf(cart);
-    const { x, z } = placeNear(pose, (CART_SEATS[seat].x < 0 ? -1 : 1) * (Math.PI / 2 + seat * 0.3), STEP_DOWN);
-    // Detached first, or `give` would take the driver's own player along with the cart.
-    player.setParent(null);
-    player.remove(Rider);
-    setPose(player, x, z, pose.yaw);
-    if (seat === DRIVERS_SEAT) cart.node?.give(null);
+    if (player.parent?.has(Transform2D) && !isDriver(player)) stepDown(player, player.parent);
   });
+
+  // A driver's tab draws the cart ahead of the server, and others behind. Only at rest can it change over unseen.
+  server.onTick(() => {
+    for (const cart of server.world.query(Cart, Transform2D)) {
+      const { parking, speed } = cart.get(Cart);
+      const driver = parking && speed === 0 && cart.children.find(isDriver);
+      if (!driver) continue;
+      // Detached first, or `give` would take the driver's own player along with the cart.
+      stepDown(driver, cart);
+      cart.node?.give(null);
+    }
+  });
+}
+
+function isDriver(player: Entity): boolean {
+  return player.get(Rider)?.seat === DRIVERS_SEAT;
+}
+
+function stepDown(player: Entity, cart: Placed): void {
+  if (!player.has(Transform2D) || !player.has(Rider)) return;
+  const { seat } = player.get(Rider);
+  const pose = poseOf(cart);
+  const { x, z } = placeNear(town, pose, (CART_SEATS[seat].x < 0 ? -1 : 1) * (Math.PI / 2 + seat * 0.3), STEP_DOWN);
+  player.setParent(null);
+  player.remove(Rider);
+  setPose(player, x, z, pose.yaw);
 }

@@ -1,5 +1,6 @@
 import { Transform2D, type Peer, type Server, type Stop } from 'replicore';
 import { Door } from '../shared/components.js';
+import { SWING_MS } from '../shared/doors.js';
 import { houses, interiorOf, town } from '../shared/map.js';
 import { poseOf } from '../shared/pose.js';
 import { canReachDoor } from '../shared/rules.js';
@@ -12,20 +13,17 @@ const FURNISH_WITHIN = 14;
 const UNFURNISH_BEYOND = 18;
 const FURNISH_EVERY_MS = 200;
 
-export type IsDoorOpen = (houseId: number) => boolean;
-
-export function addHouses(server: Server, players: Players): IsDoorOpen {
+export function addHouses(server: Server, players: Players): void {
   server.world.load(houses);
-  const doors = new Map(server.world.query(Door).map((door) => [door.get(Door).house, door]));
 
   // Anyone who holds the house may call this, and that is from much farther than an arm's length.
   server.handle(Door.rpcs.toggle, (door, _args, from) => {
     const player = players(from);
     if (!player || !door.has(Transform2D) || !canReachDoor(poseOf(player), poseOf(door))) return;
-    door.get(Door).open = !door.get(Door).open;
+    const state = door.get(Door);
+    state.open = !state.open;
+    state.swungAt = server.world.nowMs + SWING_MS;
   });
-
-  return (houseId) => doors.get(houseId)?.get(Door).open ?? false;
 }
 
 /** A client holds every house in sight, but the furniture of only the nearest. */

@@ -1,13 +1,12 @@
 /** An item is an entity while it lies on the ground, and an entry in a private list while it is carried. */
 import { Transform2D, type Server } from 'replicore';
-import { Bag, Item, Player } from '../shared/components.js';
+import { Bag, Item, Player, Thrown } from '../shared/components.js';
 import type { ItemKind } from '../shared/kinds.js';
 import { town } from '../shared/map.js';
 import { poseOf, transformAt } from '../shared/pose.js';
-import { ItemPrefab } from '../shared/prefabs.js';
-import { BAG_SLOTS, canReach } from '../shared/rules.js';
+import { ItemPrefab, ThrownPrefab } from '../shared/prefabs.js';
+import { BAG_SLOTS, canReach, placeNear } from '../shared/rules.js';
 import type { Point } from '../shared/space.js';
-import { placeNear } from './movement.js';
 import type { Players } from './players.js';
 
 const DROP_GAP = 1.1;
@@ -31,7 +30,7 @@ export function addItems(server: Server, players: Players): void {
   server.handle(Bag.rpcs.drop, (player, { slot }) => {
     const { items } = player.get(Bag);
     if (slot >= items.length || !player.has(Transform2D)) return;
-    lay(items.splice(slot, 1)[0], placeNear(poseOf(player), 0, DROP_GAP));
+    lay(items.splice(slot, 1)[0], placeNear(town, poseOf(player), 0, DROP_GAP));
   });
 
   server.handle(Bag.rpcs.handOver, (_bag, { slot, to }, from) => {
@@ -46,11 +45,16 @@ export function addItems(server: Server, players: Players): void {
     taker.call(Player.rpcs.tell, { text: `${giver.get(Player).name} hands you the ${kind}.` });
   });
 
+  server.world.onDespawn(ThrownPrefab, (thrown) => {
+    const { kind } = thrown.get(Thrown);
+    if (kind !== 'tomato') lay(kind, poseOf(thrown));
+  });
+
   // The leaver's player is still there when this runs.
   server.onLeave((connection) => {
     const player = players(connection);
     player?.get(Bag).items.forEach((kind, slot) => {
-      lay(kind, placeNear(poseOf(player), (2 * Math.PI * slot) / BAG_SLOTS, DROP_GAP));
+      lay(kind, placeNear(town, poseOf(player), (2 * Math.PI * slot) / BAG_SLOTS, DROP_GAP));
     });
   });
 }

@@ -1,6 +1,6 @@
 /** Each connection gets a player, and holds what is around that. The engine despawns a leaver's player. */
 import type { Peer, Server } from 'replicore';
-import type { Bag, Player, Steering } from '../shared/components.js';
+import type { Bag, Player } from '../shared/components.js';
 import type { game } from '../shared/game.js';
 import { town } from '../shared/map.js';
 import { transformAt, type Placed } from '../shared/pose.js';
@@ -10,7 +10,7 @@ import { tidyName } from '../shared/rules.js';
 export const VIEW_RADIUS = 50;
 
 export type Join = (typeof game)['~join'];
-export type PlayerEntity = Placed<typeof Player | typeof Steering | typeof Bag>;
+export type PlayerEntity = Placed<typeof Player | typeof Bag>;
 /** Finds a connection's player. It takes a handler's `from`, which is null when the server itself calls. */
 export type Players = (connection: Peer | null) => PlayerEntity | undefined;
 

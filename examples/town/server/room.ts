@@ -1,20 +1,23 @@
 import { room, type Room } from 'replicore';
 import { game } from '../shared/game.js';
 import { addCarts } from './carts.js';
+import { addHits } from './hits.js';
 import { addHouses, streamInteriors } from './houses.js';
 import { addItems } from './items.js';
-import { addMovement } from './movement.js';
 import { addPlayers, type Join } from './players.js';
 import { addVillagers } from './villagers.js';
 
+/** For so long a player whose link has dropped stays in the town, with their bag and their seat. */
+export const RECONNECT_MS = 20_000;
+
 export function townRoom(villagers = 5000): Room<undefined, Join> {
-  return room(game, { capacity: 100, permanent: true }, (server) => {
+  return room(game, { capacity: 100, permanent: true, reconnectMs: RECONNECT_MS }, (server) => {
     const players = addPlayers(server);
-    const isDoorOpen = addHouses(server, players);
+    addHouses(server, players);
     addVillagers(server, villagers);
     addCarts(server, players);
     addItems(server, players);
-    addMovement(server, isDoorOpen);
+    addHits(server, players);
     streamInteriors(server, players);
   });
 }

@@ -33,6 +33,7 @@ export function moveCircle(
     const block = town.blocks[blockIndexAt(at.x, at.z)];
     for (const fixture of block.fixtures) leaveFixture(at, radius, fixture);
     for (const wall of block.walls) {
+      if (Math.abs(at.x - wall.x) > wall.halfX + radius || Math.abs(at.z - wall.z) > wall.halfZ + radius) continue;
       if (wall.doorOf === undefined || !fitsDoors || !isDoorOpen(wall.doorOf)) leaveWall(at, radius, wall);
     }
   }

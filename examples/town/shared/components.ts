@@ -1,13 +1,10 @@
 /** What the town's entities know, and what players may ask of them. */
 import { component, rpc, t } from 'replicore';
-import { CART_SEATS, FURNITURE_KINDS, ITEM_KINDS } from './kinds.js';
+import { CART_SEATS, FURNITURE_KINDS, ITEM_KINDS, THROWN_KINDS } from './kinds.js';
 import { BAG_SLOTS, NAME_BYTES } from './rules.js';
-import type { Point } from './space.js';
 
 const look = t.int({ min: 0, max: 255 });
-const slot = t.int({ min: 0, max: BAG_SLOTS - 1 });
-
-export const STILL: Readonly<Point> = Object.freeze({ x: 0, z: 0 });
+export const slot = t.int({ min: 0, max: BAG_SLOTS - 1 });
 
 export const Villager = component('Villager', { look });
 
@@ -16,23 +13,22 @@ export const Player = component(
   { name: t.string({ max: NAME_BYTES }), look },
   {
     rpcs: {
+      /** For passengers. A driver parks first, which is an input of the cart. */
       climbOut: rpc({}, { to: 'server' }),
+      struck: rpc({ kind: t.enum(THROWN_KINDS) }, { to: 'broadcast' }),
       tell: rpc({ text: t.string() }, { to: 'owner' }),
     },
   },
 );
 
-/** Players and carts have it. Only an owner may steer, so owning a cart is what makes a player its driver. */
-export const Steering = component(
-  'Steering',
-  { wish: t.local<Readonly<Point>>({ default: STILL }) },
-  { rpcs: { steer: rpc({ x: t.float({ min: -1, max: 1 }), z: t.float({ min: -1, max: 1 }) }, { to: 'server' }) } },
-);
-
 /** Its contents are never sent to anyone but its owner. */
 export const Bag = component(
   'Bag',
-  { items: t.list(t.enum(ITEM_KINDS), { max: BAG_SLOTS, condition: 'ownerOnly' }) },
+  {
+    items: t.list(t.enum(ITEM_KINDS), { max: BAG_SLOTS, condition: 'ownerOnly' }),
+    /** When the next throw may be made. */
+    readyAt: t.deadline({ condition: 'ownerOnly' }),
+  },
   {
     rpcs: {
       drop: rpc({ slot }, { to: 'server' }),
@@ -44,7 +40,11 @@ export const Bag = component(
 /** Switched on while a player is in a cart. */
 export const Rider = component('Rider', { seat: t.int({ min: 0, max: CART_SEATS.length - 1 }) });
 
-export const Cart = component('Cart', { look }, { rpcs: { climbIn: rpc({}, { to: 'server', from: 'anyone' }) } });
+export const Cart = component(
+  'Cart',
+  { look, speed: t.float(), parking: t.bool() },
+  { rpcs: { climbIn: rpc({}, { to: 'server', from: 'anyone' }) } },
+);
 
 export const Item = component(
   'Item',
@@ -52,10 +52,13 @@ export const Item = component(
   { rpcs: { pickUp: rpc({}, { to: 'server', from: 'anyone' }) } },
 );
 
+/** `flown` is in metres. */
+export const Thrown = component('Thrown', { kind: t.enum(THROWN_KINDS), flown: t.float({ step: 0.01 }) });
+
 /** `house` is an index in `town.houses`. */
 export const Door = component(
   'Door',
-  { house: t.int({ min: 0 }), open: t.bool() },
+  { house: t.int({ min: 0 }), open: t.bool(), swungAt: t.deadline() },
   { rpcs: { toggle: rpc({}, { to: 'server', from: 'anyone' }) } },
 );
 

@@ -1,6 +1,10 @@
 export const ITEM_KINDS = ['apple', 'coin', 'lantern', 'key', 'bread', 'gem'] as const;
 export type ItemKind = (typeof ITEM_KINDS)[number];
 
+/** Everyone has tomatoes without end, and they leave nothing to pick up. */
+export const THROWN_KINDS = ['tomato', ...ITEM_KINDS] as const;
+export type ThrownKind = (typeof THROWN_KINDS)[number];
+
 export const FURNITURE_KINDS = ['bed', 'table', 'chair', 'shelf', 'chest', 'barrel', 'hearth', 'rug'] as const;
 export type FurnitureKind = (typeof FURNITURE_KINDS)[number];
 

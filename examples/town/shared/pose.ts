@@ -1,6 +1,6 @@
 /** Converts between the town's poses and `Transform2D`, whose y is the town's z and which turns the other way. */
 import { Transform2D, type Entity, type Snapshot } from 'replicore';
-import type { Point, Pose } from './space.js';
+import { toWorld, type Point, type Pose } from './space.js';
 
 /** An entity with a transform, and the components `C`. */
 export type Placed<C = never> = Entity<typeof Transform2D | C>;
@@ -9,10 +9,21 @@ export function transformAt({ x, z, yaw = 0 }: Point & { yaw?: number }): Snapsh
   return { position: { x, y: z }, rotation: -yaw };
 }
 
+export function poseFrom({ position, rotation }: Snapshot<typeof Transform2D>): Pose {
+  return { x: position.x, z: position.y, yaw: -rotation };
+}
+
 /** In the town's axes, whatever the entity's parent is. */
 export function poseOf(entity: Placed): Pose {
-  const { position, rotation } = entity.worldTransform;
-  return { x: position.x, z: position.y, yaw: -rotation };
+  return poseFrom(entity.worldTransform);
+}
+
+/** Where a client draws it, in the town's axes. */
+export function drawnPoseOf(entity: Placed): Pose {
+  const pose = poseFrom(entity.drawn(Transform2D));
+  if (!entity.parent?.has(Transform2D)) return pose;
+  const frame = drawnPoseOf(entity.parent);
+  return { ...toWorld(frame, pose.x, pose.z), yaw: frame.yaw + pose.yaw };
 }
 
 /** In the axes of the entity's parent, if it has one. */

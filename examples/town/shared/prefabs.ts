@@ -1,19 +1,26 @@
-import { prefab, Replicated, Transform2D } from 'replicore';
-import { Bag, Cart, Door, Furniture, Item, Player, Rider, Steering, Villager } from './components.js';
+import { prefab, Replicated, Transform2D, Transform2DVertical } from 'replicore';
+import { Bag, Cart, Door, Furniture, Item, Player, Rider, Thrown, Villager } from './components.js';
 
 export const VillagerPrefab = prefab('Villager', { components: [Replicated, Transform2D, Villager] });
 
 export const PlayerPrefab = prefab('Player', {
-  components: [Replicated, Transform2D, Player, Steering, Bag, Rider.optional()],
+  components: [Replicated, Transform2D, Player, Bag, Rider.optional()],
 });
 
 export const CartPrefab = prefab('Cart', {
-  components: [Replicated, Transform2D, Cart, Steering],
+  components: [Replicated, Transform2D, Cart],
   // Otherwise it would vanish with a driver who closes their tab.
   onOwnerLeave: 'keep',
 });
 
 export const ItemPrefab = prefab('Item', { components: [Replicated, Transform2D, Item] });
+
+export const ThrownPrefab = prefab('Thrown', {
+  components: [Replicated, Transform2D, Transform2DVertical, Thrown],
+  onOwnerLeave: 'keep',
+  // It is what hits, and not what is hit.
+  rewind: false,
+});
 
 /** The door has no `Replicated` of its own, so it is part of the house's node. */
 export const HousePrefab = prefab('House', {

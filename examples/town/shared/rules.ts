@@ -1,6 +1,7 @@
 /** The rules that the server enforces, and that the page uses to offer only what will work. */
-import { houseAt } from './collision.js';
-import { distance, type Point } from './space.js';
+import { houseAt, moveCircle } from './collision.js';
+import { PLAYER_RADIUS } from './kinds.js';
+import { distance, type Point, type Pose } from './space.js';
 import type { Town } from './town.js';
 
 export const BAG_SLOTS = 6;
@@ -25,4 +26,11 @@ export function canReachDoor(from: Point, door: Point): boolean {
 /** Nothing else can be reached through a wall. */
 export function canReach(town: Town, from: Point, to: Point): boolean {
   return distance(from, to) <= REACH && houseAt(town, from.x, from.z) === houseAt(town, to.x, to.z);
+}
+
+/** The place `gap` metres from a pose, `angle` from straight ahead, or as near to it as walls and doorways allow. */
+export function placeNear(town: Town, { x, z, yaw }: Pose, angle: number, gap: number): Point {
+  const place = { x, z };
+  moveCircle(town, place, Math.sin(yaw + angle) * gap, Math.cos(yaw + angle) * gap, PLAYER_RADIUS, () => false);
+  return place;
 }

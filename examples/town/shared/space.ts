@@ -27,6 +27,11 @@ export function wrapAngle(angle: number): number {
   return angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
 }
 
+/** Turns a yaw the short way towards a direction, by no more than `most`. */
+export function turnTowards(yaw: number, { x, z }: Point, most: number): number {
+  return wrapAngle(yaw + clamp(wrapAngle(Math.atan2(x, z) - yaw), -most, most));
+}
+
 export function clamp(value: number, min: number, max: number): number {
   return Math.min(max, Math.max(min, value));
 }

@@ -12,7 +12,7 @@ import { distance, type Point } from '../../shared/space.js';
 import { FIGURE_SHADER, appearance, figureGeometry, type FigureKind } from './figure-model.js';
 import { createMaterial } from './materials.js';
 
-/** Nothing that moves is drawn farther than this from the player. */
+/** No figure is drawn farther than this from the player. */
 export const DRAW_DISTANCE = 52;
 
 const ATTRIBUTES = { place: 3, motion: 4, build: 2, coat: 3, skin: 3, hair: 3 };

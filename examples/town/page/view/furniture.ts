@@ -1,13 +1,13 @@
 import type { FurnitureKind } from '../../shared/kinds.js';
 import { rectangle, type Builder } from './builder.js';
 import { DARK_WOOD, DYES, FLAME, GOLD, IRON, LINEN, STONE, WOOD } from './palette.js';
-import type { Models } from './props.js';
+import { meshesOf, type Models } from './props.js';
 
 function legs(b: Builder, width: number, depth: number, height: number): void {
   for (const corner of rectangle([0, 0, 0], width, depth)) b.box(DARK_WOOD, corner, [0.09, height, 0.09]);
 }
 
-export const FURNITURE_MODELS: Models<FurnitureKind> = {
+const MODELS: Models<FurnitureKind> = {
   bed(b) {
     b.box(DARK_WOOD, [0, 0, 0], [1.3, 0.35, 2.1]);
     b.box(DARK_WOOD, [0, 0, -1.05], [1.34, 0.95, 0.1]);
@@ -58,3 +58,5 @@ export const FURNITURE_MODELS: Models<FurnitureKind> = {
     });
   },
 };
+
+export const furnitureModel = meshesOf<FurnitureKind>((b, kind) => MODELS[kind](b));

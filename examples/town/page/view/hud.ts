@@ -8,6 +8,7 @@ export interface Stats {
   readonly held: number;
   readonly bytesPerSecond: number;
   readonly rttMs: number;
+  readonly rollbacks: number;
 }
 
 /** The overlay. It needs no WebGL, so it can also say that the view failed to start. */
@@ -21,6 +22,7 @@ export class Hud {
     byId('held').textContent = stats?.held.toFixed(0) ?? '–';
     byId('bytes').textContent = stats?.bytesPerSecond.toFixed(0) ?? '–';
     byId('rtt').textContent = stats?.rttMs.toFixed(1) ?? '–';
+    byId('rollbacks').textContent = stats?.rollbacks.toFixed(0) ?? '–';
   }
 
   setHelp(rows: readonly (readonly [key: string, action: string])[]): void {

@@ -1,50 +1,30 @@
-import { Group, Mesh, type BufferGeometry } from 'three';
-import { distance, type Point } from '../../shared/space.js';
+import { Mesh, type BufferGeometry, type Object3D } from 'three';
 import { Builder } from './builder.js';
-import { DRAW_DISTANCE } from './crowd.js';
 import { painted } from './materials.js';
 
 export type Models<Kind extends string> = Record<Kind, (b: Builder) => void>;
 
-/** Things that come and go by id, each drawn with the shared model of its kind. */
-export class Props<Kind extends string> {
-  readonly root = new Group();
-  protected readonly meshes = new Map<number, Mesh>();
-  private readonly geometries = new Map<Kind, BufferGeometry>();
-
-  constructor(private readonly models: Models<Kind>) {}
-
-  add(id: number, kind: Kind, x: number, z: number, yaw = 0): void {
-    this.remove(id);
-    const mesh = new Mesh(this.geometryOf(kind), painted);
-    this.meshes.set(id, mesh);
-    this.root.add(mesh);
-    this.setPose(id, x, z, yaw);
-  }
-
-  remove(id: number): void {
-    this.meshes.get(id)?.removeFromParent();
-    this.meshes.delete(id);
-  }
-
-  setPose(id: number, x: number, z: number, yaw = 0): void {
-    const mesh = this.meshes.get(id);
-    if (!mesh) return;
-    mesh.position.set(x, 0, z);
-    mesh.rotation.y = yaw;
-  }
-
-  update(_dt: number, player: Point): void {
-    for (const mesh of this.meshes.values()) mesh.visible = distance(mesh.position, player) < DRAW_DISTANCE;
-  }
-
-  private geometryOf(kind: Kind): BufferGeometry {
-    let geometry = this.geometries.get(kind);
-    if (!geometry) {
+/** Returns a maker of meshes, in which those of one kind share their geometry. */
+export function meshesOf<Kind>(draw: (b: Builder, kind: Kind) => void): (kind: Kind) => Mesh {
+  const geometries = new Map<Kind, BufferGeometry>();
+  return (kind) => {
+    if (!geometries.has(kind)) {
       const b = new Builder();
-      this.models[kind](b);
-      this.geometries.set(kind, (geometry = b.geometry()));
+      draw(b, kind);
+      geometries.set(kind, b.geometry());
     }
-    return geometry;
-  }
+    return new Mesh(geometries.get(kind), painted);
+  };
+}
+
+const animations = new WeakMap<Object3D, (dt: number) => void>();
+
+/** Gives a model something to do in each frame, for as long as it is in the scene. */
+export function animated<T extends Object3D>(model: T, step: (dt: number) => void): T {
+  animations.set(model, step);
+  return model;
+}
+
+export function animate(root: Object3D, dt: number): void {
+  root.traverseVisible((object) => animations.get(object)?.(dt));
 }

@@ -1,28 +1,27 @@
-import { Scene } from 'three';
+import { Group, Scene } from 'three';
 import { houseAt } from '../../shared/collision.js';
-import type { FurnitureKind } from '../../shared/kinds.js';
 import type { Town } from '../../shared/town.js';
 import { FollowCamera } from './camera.js';
-import { Carts } from './carts.js';
 import { Crowd } from './crowd.js';
 import { byId } from './dom.js';
 import { Doors } from './doors.js';
-import { FURNITURE_MODELS } from './furniture.js';
-import { Items } from './items.js';
+import { Ghost } from './ghost.js';
 import { hazeCentre } from './materials.js';
 import { Players } from './players.js';
-import { Props } from './props.js';
+import { animate } from './props.js';
 import { Renderer } from './renderer.js';
 import { Scenery } from './scenery.js';
 import { createSky } from './sky.js';
+import { Splashes } from './splashes.js';
 
 /** The drawn town. It knows nothing of the network: callers add, move and remove things by their own ids. */
 export class TownView {
   readonly villagers = new Crowd('villager');
   readonly players = new Players(byId('tags'));
-  readonly carts = new Carts();
-  readonly items = new Items();
-  readonly furniture = new Props<FurnitureKind>(FURNITURE_MODELS);
+  readonly ghost = new Ghost();
+  readonly splashes = new Splashes();
+  /** For models of carts, items and furniture. */
+  readonly things = new Group().add(this.splashes.root);
   readonly doors: Doors;
   readonly camera: FollowCamera;
   private readonly scenery: Scenery;
@@ -36,8 +35,8 @@ export class TownView {
     this.camera = new FollowCamera(canvas);
     this.scenery = new Scenery(town);
     this.doors = new Doors(town);
-    const parts = [this.scenery, this.doors, this.furniture, this.items, this.carts, this.villagers, this.players];
-    this.scene.add(createSky(), ...parts.map((part) => part.root));
+    const parts = [this.scenery, this.doors, this.villagers, this.players, this.ghost];
+    this.scene.add(createSky(), this.things, ...parts.map((part) => part.root));
     this.follow(town.starts[0].x, town.starts[0].z);
   }
 
@@ -54,9 +53,7 @@ export class TownView {
     hazeCentre.set(player.x, player.z);
     this.scenery.update(player, lens.position);
     this.doors.update(dt, player);
-    this.furniture.update(dt, player);
-    this.items.update(dt, player);
-    this.carts.update(player);
+    animate(this.things, dt);
     this.villagers.update(dt, player, frustum);
     this.players.update(dt, player, frustum, lens);
     this.renderer.draw(this.scene, lens);
