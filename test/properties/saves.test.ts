@@ -1,6 +1,6 @@
 /** Random schemas under random play: a restored world equals the saved one, and so does what its clients hold. */
 import { type AnyComponent, type Client, component, type Entity, map, prefab, protocol } from 'replicore';
-import { Replicated, ReplicationError, t, Transform2D, type World } from 'replicore';
+import { Replicated, ReplicationError, room, t, Transform2D, type World } from 'replicore';
 import { TestNet } from 'replicore/testing';
 import { expect, test } from 'vitest';
 import { plain, stateOf } from '../saves/game.js';
@@ -146,7 +146,10 @@ function run(seed: number): void {
   const components = made.parts.map((part) => part.component);
   const options = { prefabs, components };
   const start = (): TestNet => {
-    const net = new TestNet(game, { seed });
+    const net = new TestNet(
+      room(game, { reconnectMs: 60_000 }, () => {}),
+      { seed },
+    );
     net.server.onError((error) => expect.fail(error.stack));
     return net;
   };
@@ -168,6 +171,7 @@ function run(seed: number): void {
   };
   const checkClients = (net: TestNet, early: Client): void => {
     const clients = [watch(net, early), watch(net, net.join())];
+    for (let tick = 0; tick < 1000 && early.status !== 'connected'; tick++) net.step();
     net.settle();
     for (const client of clients) checkClient(made, client, net.server.world);
   };
@@ -181,13 +185,15 @@ function run(seed: number): void {
 
   const next = start();
   if (random.chance(0.5)) next.server.world.load(level);
+  const first = random.chance(0.5) ? next.join() : undefined;
   next.server.world.restore(save, options);
   expect([next.server.tick, stateOf(next.server.world, components)]).toEqual([savedTick, state]);
-  checkClients(next, next.join());
+  checkClients(next, first ?? next.join());
 
   // Deadlines move with the clock, which these leave running.
   const migrate = (data: object): void => void Object.assign(data, { tick: world.tick });
   for (let round = 0; round < 3; round++) {
+    if (random.chance(0.25) && client.status === 'connected') net.drop(client);
     play(net, random.pick([0, 0, 1, 6]));
     world.restore(save, { migrate });
     expect(stateOf(world, components)).toEqual(state);

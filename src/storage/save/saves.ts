@@ -35,13 +35,15 @@ export class WorldSaves implements Saves {
   private prototypeNames: PrototypeNames | undefined = undefined;
   private readonly names = (): PrototypeNames => (this.prototypeNames ??= new PrototypeNames(this.core.protocol));
   /** The tick that the clock shows until one has run. */
-  private firstTick = 0;
+  private firstTick: number;
   private isRestoring = false;
 
   constructor(
     private readonly core: Core,
     private readonly host: SaveHost,
-  ) {}
+  ) {
+    this.firstTick = core.tick;
+  }
 
   save(root: EntityImpl | undefined, options: unknown): Uint8Array {
     const { core } = this;
