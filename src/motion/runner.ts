@@ -2,6 +2,7 @@
 import { PrefabDef } from '../assets/prefab.js';
 import type { SimulationDef } from '../assets/simulation.js';
 import { isRecord } from '../checks.js';
+import type { Peer } from '../schema/handles.js';
 import type { Raw } from '../schema/values/type.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
@@ -26,7 +27,15 @@ export abstract class Runner implements Running {
 
   constructor(world: World) {
     const core = (this.core = world.core);
-    this.context = { tick: 0, dt: 1 / core.protocol.tickRate, world, isServer: !core.isClient, isReplay: false };
+    const rewind = <T>(look: () => T): T => this.lookAs(this.current?.extra?.owner, look);
+    this.context = {
+      tick: 0,
+      dt: 1 / core.protocol.tickRate,
+      world,
+      isServer: !core.isClient,
+      isReplay: false,
+      rewind,
+    };
   }
 
   get isReplay(): boolean {
@@ -70,6 +79,10 @@ export abstract class Runner implements Running {
     } finally {
       core.running = this;
     }
+  }
+
+  protected lookAs<T>(_owner: Peer | undefined, look: () => T): T {
+    return look();
   }
 
   protected abstract spawnNode(birth: Birth, options: Options): EntityImpl;

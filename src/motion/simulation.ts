@@ -14,6 +14,8 @@ export interface SimulationContext {
   readonly isServer: boolean;
   /** This client has run the tick before: play no sound for it. */
   readonly isReplay: boolean;
+  /** On the server, `server.rewind` for the node's owner. On a client, or with no owner, it just runs `look`. */
+  rewind<T>(this: void, look: () => T): T;
 }
 
 export interface SimulationOptions {

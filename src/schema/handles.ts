@@ -64,6 +64,8 @@ export interface Entity<in C = never> {
   readonly children: readonly Entity[];
   /** Its transform combined with those of its ancestors. */
   readonly worldTransform: WorldTransformOf<this>;
+  /** The same, of the drawn transforms. */
+  readonly drawnWorldTransform: WorldTransformOf<this>;
 
   get<K extends AnyComponent>(this: Entity<NoInfer<K>>, component: K): Accessor<K>;
   get<K extends AnyComponent>(component: K): Accessor<K> | undefined;

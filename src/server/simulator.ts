@@ -2,6 +2,7 @@
 import type { Limits } from '../limits.js';
 import { Rewinder } from '../motion/rewinder.js';
 import { type Birth, Runner } from '../motion/runner.js';
+import type { Peer } from '../schema/handles.js';
 import type { Raw, ValueType } from '../schema/values/type.js';
 import type { Layouts } from '../wire/layout.js';
 import type { EntityImpl } from '../world/entity.js';
@@ -130,6 +131,10 @@ export class Simulator extends Runner {
   /** Call once the tick is sent. */
   record(): void {
     this.rewinder.record();
+  }
+
+  protected override lookAs<T>(owner: Peer | undefined, look: () => T): T {
+    return owner ? this.rewind(owner as Controller, look) : look();
   }
 
   rewind<T>({ view, controls }: Controller, look: () => T): T {

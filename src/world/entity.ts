@@ -16,7 +16,7 @@ import { NodeImpl } from './node.js';
 import { find } from './out-of-line.js';
 import { savesOf } from './saving.js';
 import type { Table } from './table.js';
-import { teleport, worldTransformOf } from './transforms.js';
+import { drawnPoseOf, teleport, worldTransformOf } from './transforms.js';
 import { childrenOf, frozenChildrenOf, nodeRootOf, setParent } from './tree.js';
 
 /** Not undefined, which a wrong import would pass to `get`. */
@@ -123,6 +123,11 @@ export class EntityImpl {
   get worldTransform(): unknown {
     this.checkLive();
     return worldTransformOf(this);
+  }
+
+  get drawnWorldTransform(): unknown {
+    this.checkLive();
+    return worldTransformOf(this, drawnPoseOf);
   }
 
   get(component: ComponentDef): unknown {

@@ -32,18 +32,27 @@ export function rawsOf(pose: Pose): Raw[] {
     : [{ values: pose.slice(0, 3) }, { values: pose.slice(3) }];
 }
 
-/** The world pose that an entity's transform is relative to. */
-function frameOf(entity: EntityImpl, { store }: Site): Pose | undefined {
-  let above = entity.extra?.parent;
-  while (above && transformOf(above)?.store.component !== store.component) above = above.extra?.parent;
-  return above && worldPoseOf(above);
+type PoseReader = (site: Site, entity: EntityImpl) => Pose;
+
+const storedPoseOf: PoseReader = (site) => poseAt(site);
+
+export function drawnPoseOf({ store }: Site, entity: EntityImpl): Pose {
+  const fields = Object.values(entity.drawn(store.component) as Record<string, number | Record<string, number>>);
+  return fields.flatMap((value) => (typeof value === 'number' ? value : Object.values(value)));
 }
 
-export function worldPoseOf(entity: EntityImpl): Pose | undefined {
+/** The world pose that an entity's transform is relative to. */
+function frameOf(entity: EntityImpl, { store }: Site, read = storedPoseOf): Pose | undefined {
+  let above = entity.extra?.parent;
+  while (above && transformOf(above)?.store.component !== store.component) above = above.extra?.parent;
+  return above && worldPoseOf(above, read);
+}
+
+export function worldPoseOf(entity: EntityImpl, read = storedPoseOf): Pose | undefined {
   const site = transformOf(entity);
-  if (!site) return entity.extra?.parent && worldPoseOf(entity.extra.parent);
-  const frame = frameOf(entity, site);
-  return frame ? compose(frame, poseAt(site)) : poseAt(site);
+  if (!site) return entity.extra?.parent && worldPoseOf(entity.extra.parent, read);
+  const frame = frameOf(entity, site, read);
+  return frame ? compose(frame, read(site, entity)) : read(site, entity);
 }
 
 /** The transform that puts an entity at `pose` in the world. */
@@ -74,8 +83,8 @@ export function teleport(entity: EntityImpl, to: unknown): void {
   entity.table.core.motion.teleported?.(entity);
 }
 
-export function worldTransformOf(entity: EntityImpl): object | undefined {
-  const pose = worldPoseOf(entity);
+export function worldTransformOf(entity: EntityImpl, read = storedPoseOf): object | undefined {
+  const pose = worldPoseOf(entity, read);
   if (!pose) return undefined;
   const [x, y, z] = pose;
   if (isFlat(pose)) return Object.freeze({ position: Object.freeze({ x, y }), rotation: pose[2] });

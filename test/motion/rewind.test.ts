@@ -84,6 +84,25 @@ test('a rewind goes back a second at most, and does not smear a teleport', () =>
   }
 });
 
+test("a simulation rewinds for its node's owner", () => {
+  const errors: number[] = [];
+  const look = simulation(Gun, { x: t.float() }, (_, { x }, { world, rewind, isServer }) => {
+    const seen = rewind(() => xOf(world.single(Health, Transform2D)));
+    if (isServer && x > 0) errors.push(Math.abs(seen - x));
+  });
+  const { net, world, join } = start(protocol({ name: 'x', prefabs: [Runner, Gun], simulations: [look] }), {
+    link: { latencyMs: 80 },
+  });
+  const [runner, client] = [world.spawn(Runner), join()];
+  world.spawn(Gun, { owner: net.connectionOf(client) });
+  net.server.onTick(() => runner.get(Transform2D).position.x++);
+  frames(net, 120, () => held(client, runner)?.drawn(Transform2D));
+  client.input(look, () => ({ x: drawnX(held(client, runner)) }));
+  frames(net, 60);
+  expect(errors.length).toBeGreaterThan(20);
+  expect(Math.max(...errors)).toBeLessThan(0.02);
+});
+
 test('a game with nothing to rewind is told what to add', () => {
   const { net, joined } = start(protocol({ name: 'still', prefabs: [Post] }));
   expectError(() => net.server.rewind(net.connectionOf(joined()), () => {}), 'BAD_ARGUMENT', 'rewind: true');

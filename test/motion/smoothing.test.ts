@@ -110,7 +110,10 @@ test('a change of parent does not draw the old coordinates under the new parent'
   const { net, world, rock, seen } = watching();
   const boat = world.spawn(Rock, { with: { Transform2D: { position: { x: 100 } } } });
   rock.setParent(boat, { keepWorld: true });
-  for (const x of film(net, () => drawnX(seen) + (seen.parent ? 100 : 0))) expect(x).toBe(0);
+  for (const x of film(net, () => seen.drawnWorldTransform.position.x)) expect(x).toBe(0);
+  boat.get(Transform2D).position.x = 101;
+  expect(new Set(film(net, () => seen.drawnWorldTransform.position.x)).size).toBeGreaterThan(4);
+  expect(seen.drawnWorldTransform).toEqual(rock.worldTransform);
 });
 
 test('drawn values are apart from the simulated ones: read-only, kept, current and plain', () => {
