@@ -86,6 +86,6 @@ test('a page bundles with no Node module and none of the server', async () => {
   const bundled = Object.keys(modules).filter((id) => modules[id].renderedLength > 0);
   expect(bundled.filter((id) => id.endsWith('replicore/dist/browser/connect.js'))).toHaveLength(1);
   const foreign = Object.keys(modules).filter((id) => /node:|browser-external|\/ws\/|\/dist\/node\//.test(id));
-  expect([...foreign, ...imports, ...bundled.filter((id) => id.includes('/dist/server/'))]).toEqual([]);
+  expect([...foreign, ...imports, ...bundled.filter((id) => /\/dist\/(server|storage)\//.test(id))]).toEqual([]);
   console.log(`A page's bundle: ${Buffer.byteLength(code)} bytes, ${gzipSync(code).length} gzipped`);
 });
