@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,7 +6,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type ReplicationError, World } from 'replicore';
 import { readSave, writeSave } from 'replicore/node';
 import { build } from 'vite';
-import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterEach, beforeEach, expect, test } from 'vitest';
 import { Random } from '../properties/random.js';
 import { game, Score } from './game.js';
 
@@ -105,34 +105,22 @@ test('a server killed with SIGKILL during a save, 50 times over, always restarts
     },
   });
   const random = new Random(1);
-  const run = (): Promise<string[][]> =>
-    new Promise((resolve) => {
-      const child = spawn(process.execPath, [join(folder, 'server.mjs'), file], {
-        stdio: ['ignore', 'pipe', 'inherit'],
-      });
-      onTestFinished(() => void child.kill('SIGKILL'));
-      const [cue, delayMs] = [random.int(1, 3), random.int(0, 6)];
-      let output = '';
-      child.stdout.on('data', (text: Buffer) => {
-        output += text.toString();
-        if (output.split('writing').length > cue) setTimeout(() => child.kill('SIGKILL'), delayMs);
-      });
-      child.on('close', () =>
-        resolve(
-          output
-            .trim()
-            .split('\n')
-            .map((line) => line.split(' ')),
-        ),
-      );
-    });
+  const run = (): string[][] => {
+    const args = [join(folder, 'server.mjs'), file, String(random.int(1, 16))];
+    const { stdout, stderr, signal } = spawnSync(process.execPath, args, { encoding: 'utf8', timeout: 60_000 });
+    expect([stderr, signal]).toEqual(['', 'SIGKILL']);
+    return stdout
+      .trim()
+      .split('\n')
+      .map((line) => line.split(' '));
+  };
   let [durable, begun] = [0, 0];
   // A kill that falls between two writes is checked too, but does not count. The last run checks the last kill.
   for (let kills = 0; kills <= 50;) {
-    const [first, ...rest] = await run();
+    const [first, ...rest] = run();
     expect(first).toEqual(['restored', '16', expect.any(String)]);
     expect(Number(first[2])).toBeGreaterThanOrEqual(durable);
-    expect(Number(first[2])).toBeLessThanOrEqual(begun + 1);
+    expect(Number(first[2])).toBeLessThanOrEqual(begun);
     durable = Number(rest.findLast(([word]) => word === 'written')?.[1] ?? first[2]);
     begun = Number(rest.at(-1)![1]);
     if (rest.at(-1)![0] === 'writing') kills++;

@@ -1,5 +1,6 @@
-/** A server that restores its world, says what it found, and then does nothing but play one tick and save. */
-import { writeSync } from 'node:fs';
+/** A server that restores its world, says what it found, and then plays a tick and saves until it is killed. */
+import { watch, writeSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { component, prefab, protocol, Replicated, Server, t } from 'replicore';
 import { readSave, writeSave } from '../../src/node/saves.js';
 
@@ -15,6 +16,10 @@ if (save) world.restore(save);
 else for (let i = 0; i < 16; i++) world.spawn(Book, { with: { Ledger: { page: new Uint8Array(40_000) } } });
 const rounds = world.query(Ledger).map((book) => book.get(Ledger).round);
 say('restored', rounds.length, ...new Set([...rounds, world.tick]));
+
+// A timer would mostly strike while the disk is idle. This strikes as a file is opened, written or renamed.
+let changesLeft = Number(process.argv[3]);
+watch(dirname(file), () => --changesLeft === 0 && process.kill(process.pid, 'SIGKILL'));
 
 server.onTick(({ tick }) => world.query(Ledger).forEach((book) => (book.get(Ledger).round = tick)));
 for (;;) {
