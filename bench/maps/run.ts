@@ -5,7 +5,7 @@ import { component, protocol, Server, t } from 'replicore';
 import { loadAssets } from 'replicore/assets';
 
 const SIZES = [10_000, 100_000];
-const ROUNDS = 5;
+const ROUNDS = 3;
 const STAGES = ['loadAssets', 'protocol', 'world.load and a tick'];
 
 const Post = component('Post', { hp: t.int({ default: 10 }), next: t.ref() });
@@ -25,18 +25,24 @@ function filesOf(count: number): Record<string, Uint8Array> {
   };
 }
 
+/** Processor time, with that of the collector's threads, which a busy machine hardly changes. */
+function usedMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 /** @returns The milliseconds of each stage. */
 function measure(count: number): number[] {
   const files = filesOf(count);
-  const moments = [performance.now()];
+  const moments = [usedMs()];
   const assets = loadAssets(files, [Post]);
-  moments.push(performance.now());
+  moments.push(usedMs());
   const game = protocol({ name: 'maps', ...assets, space: { cell: 50 } });
-  moments.push(performance.now());
+  moments.push(usedMs());
   const server = new Server(game);
   const { find } = server.world.load(assets.map('field'));
   server.step(0);
-  moments.push(performance.now());
+  moments.push(usedMs());
   const isRight = server.world.query(Post).length === count && find('post0')?.get(Post)?.next === find('post1');
   if (!isRight) throw new Error('The loaded world is not what the map says.');
   return STAGES.map((_, i) => moments[i + 1] - moments[i]);

@@ -33,15 +33,9 @@ export interface PrefabDefinition<List extends readonly ComponentEntry[], Base>
   readonly onOwnerLeave?: 'despawn' | 'keep';
 }
 
-type Present<E> = E extends AnyComponent ? E : E extends { component: infer C; isOptional: false } ? C : never;
-type Absent<E> = E extends { component: infer C; isOptional: true } ? C : never;
+export type Present<E> = E extends AnyComponent ? E : E extends { component: infer C; isOptional: false } ? C : never;
+export type Absent<E> = E extends { component: infer C; isOptional: true } ? C : never;
 type Inherited<Base, K extends keyof AnyPrefab['~prefab']> = Base extends AnyPrefab ? Base['~prefab'][K] : never;
-
-/** A prefab that has these components. */
-export type PrefabWith<List extends readonly ComponentEntry[]> = Prefab<
-  Extract<Present<List[number]>, AnyComponent>,
-  Extract<Absent<List[number]>, AnyComponent>
->;
 
 const ENTITY_KEYS = ['components', 'children', 'extends', 'addressable'];
 

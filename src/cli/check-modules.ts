@@ -1,5 +1,6 @@
 /** Loads a game's definitions, which may be TypeScript, and turns what they throw into problems. */
 import { existsSync, readFileSync } from 'node:fs';
+import { register as addHooks } from 'node:module';
 import { relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { register } from 'tsx/esm/api';
@@ -12,6 +13,12 @@ const ENGINE = fileURLToPath(new URL('..', import.meta.url));
 const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/gm;
 /** How the compiler reports a fault of syntax. It counts columns from 0. */
 const SYNTAX = /^(.+):(\d+):(\d+): ERROR: (.+)$/gm;
+
+/** The engine is an ES module, so a game's TypeScript is read as one, whatever the type of its package. */
+const AS_ES_MODULES = String.raw`export async function resolve(specifier, context, next) {
+  const found = await next(specifier, context);
+  return /\.tsx?(\?|$)/.test(found.url) ? { ...found, format: 'module' } : found;
+}`;
 
 export function isModule(path: string): boolean {
   return /\.[cm]?[jt]sx?$/.test(path);
@@ -40,6 +47,7 @@ function problemsOf(error: unknown, file: string): readonly Problem[] {
 export async function loadModules(paths: readonly string[], problems: Problem[]): Promise<object[]> {
   // Unlike tsImport, this leaves the game and the command with one copy of the engine.
   const unregister = register();
+  addHooks(`data:text/javascript,${encodeURIComponent(AS_ES_MODULES)}`);
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 200;
   const modules: object[] = [];

@@ -90,7 +90,7 @@ async function examine(paths: readonly string[], problems: Problem[]): Promise<G
   }
   problems.push(...unread);
   if (modules.length > 0 && problems.length === 0 && new Definitions(modules).isEmpty) {
-    const fix = 'Export them, and run the replicore that the module imports, in a package with "type": "module"';
+    const fix = 'Export them, and run the replicore that the module imports';
     problems.push({
       severity: 'error',
       file: modulePaths[0],

@@ -1,6 +1,6 @@
 /** What `loadAssets` returns. */
 import type { GameMap, MapDef } from '../assets/map.js';
-import { type ComponentEntry, type PrefabDef, type PrefabWith, prototypesOf } from '../assets/prefab.js';
+import { type Absent, type ComponentEntry, type PrefabDef, type Present, prototypesOf } from '../assets/prefab.js';
 import { ReplicationError, show } from '../errors.js';
 import type { AnyComponent, ComponentPrototype, PrototypeDef } from '../schema/component.js';
 import type { Prefab } from '../schema/handles.js';
@@ -13,7 +13,10 @@ export interface Assets {
   readonly prototypes: readonly ComponentPrototype[];
   readonly maps: readonly GameMap[];
   /** A prefab, checked to have the given components on its root and typed accordingly. */
-  prefab<const List extends readonly ComponentEntry[]>(name: string, ...components: List): PrefabWith<List>;
+  prefab<const List extends readonly ComponentEntry[]>(
+    name: string,
+    ...components: List
+  ): Prefab<Extract<Present<List[number]>, AnyComponent>, Extract<Absent<List[number]>, AnyComponent>>;
   prototype<C extends AnyComponent>(name: string, component: C): ComponentPrototype<C>;
   map(name: string): GameMap;
 }

@@ -77,7 +77,9 @@ export interface MapField<K, V> extends Field {
     copy: ReadonlyMap<Key<K>, Copy<V>>;
     partial: Entries<Key<K>, PartialInput<V>>;
     initial: Entries<NonNullable<Initial<K>>, Initial<V>>;
-    authored: Entries<NonNullable<Authored<K>>, Authored<V>>;
+    authored:
+      | Entries<NonNullable<Authored<K>>, Authored<V>>
+      | (string extends Authored<K> ? Entries<string, Authored<V>> : never);
   };
 }
 

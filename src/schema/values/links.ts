@@ -29,8 +29,14 @@ export class Link {
   }
 }
 
+const scopes: Scope[] = [];
+
 /** The scope in which a prototype's values are accepted. */
 export function authoring(depth: number): Scope {
+  return (scopes[depth] ??= makeScope(depth));
+}
+
+function makeScope(depth: number): Scope {
   const link: Scope['link'] = (kind, text, target) => {
     if (text === '') throw wrongType(`${kind === 'entity' ? 'a path' : 'a name'} or null`, text);
     return new Link(kind, text, target, depth);
