@@ -20,6 +20,11 @@ export class Cursor {
     return this.value !== undefined;
   }
 
+  /** The value where it is a name or a path, which like a key is read with its accents composed. */
+  get name(): unknown {
+    return typeof this.value === 'string' ? this.value.normalize() : this.value;
+  }
+
   private get path(): string[] {
     return this.parent ? [...this.parent.path, this.key] : [];
   }
@@ -73,7 +78,7 @@ export class Cursor {
   }
 
   choice<T>(label: string, choices: readonly T[]): T | undefined {
-    const { value } = this;
+    const value = choices.includes(this.value as T) ? this.value : this.name;
     if (!this.isGiven || choices.includes(value as T)) return value as T | undefined;
     const near = typeof value === 'string' ? this.findings.nearest(value, () => choices.map(String)) : undefined;
     const meant =
@@ -85,7 +90,7 @@ export class Cursor {
 
   /** The first place at or below here that holds this text, as a value or as a name. */
   find(text: string): Cursor | undefined {
-    if (this.value === text) return this;
+    if (this.name === text) return this;
     for (const inner of this.inner) {
       const found = inner.find(text) ?? (inner.key === text && isRecord(this.value) ? inner.asName() : undefined);
       if (found) return found;

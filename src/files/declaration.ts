@@ -38,7 +38,7 @@ export function declarationIn(file: string, content: string | Uint8Array, findin
   const kinds = KINDS.filter((kind) => root.at(kind).isGiven);
   if (isReadable && kinds.length !== 1) return failKind(root, kinds);
   if (kinds.length === 0) return undefined;
-  const { value: name } = root.at(kinds[0]);
+  const { name } = root.at(kinds[0]);
   if (typeof name === 'string' && name.length > 0 && name.length <= 200)
     return { kind: kinds[0], name, root, isReadable };
   return isReadable ? root.at(kinds[0]).expect(`"${kinds[0]}"`, 'a name of 1 to 200 characters') : undefined;

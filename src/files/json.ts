@@ -30,6 +30,7 @@ const SYMBOLS: readonly [RegExp, string][] = [
   [/^(<{7}|={7}|>{7})/, 'This is a marker of a merge conflict. Resolve the conflict.'],
   [/^</, 'This is HTML or XML, not JSON. If a server sent it, check the address.'],
   [/^version https:\/\/git-lfs/, 'This is a Git LFS pointer, not the file. Run git lfs pull.'],
+  [/^```/, 'This is a Markdown fence. Remove it, and the one at the end.'],
   [/^['`\u2018\u2019\u201c\u201d\u201e]/, 'JSON needs straight double quotes: ".'],
   [/^#/, 'A comment starts with //.'],
   [/^(True|False|TRUE|FALSE|None|NULL|undefined)\b/, 'Write true, false or null.'],
@@ -101,10 +102,10 @@ export class JsonDocument {
       onArrayEnd: end,
       onLiteralValue: put,
       onObjectProperty(name: string, offset: number, length: number, line: number): void {
-        key = name;
+        // Some systems save an accent apart from its letter.
+        key = name.normalize();
         keyLine = line;
-        if (Object.hasOwn(open.at(-1)!, name))
-          fail(offset, length, `${JSON.stringify(name)} is given twice. Keep one.`);
+        if (Object.hasOwn(open.at(-1)!, key)) fail(offset, length, `${JSON.stringify(name)} is given twice. Keep one.`);
       },
       onError(error: ParseErrorCode, offset: number, length: number, line: number): void {
         const code = printParseErrorCode(error);
@@ -118,7 +119,10 @@ export class JsonDocument {
 
   private propertyOf(object: Node, key: string): Node | undefined {
     if (!this.members.has(object)) {
-      this.members.set(object, new Map(object.children!.map((property) => [property.children![0].value, property])));
+      this.members.set(
+        object,
+        new Map(object.children!.map((property) => [String(property.children![0].value).normalize(), property])),
+      );
     }
     return this.members.get(object)!.get(key);
   }

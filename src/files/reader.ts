@@ -33,7 +33,7 @@ export class Reader {
 
   /** For a misspelt name it goes on with the one that was meant, so that the values below are checked too. */
   component(cursor: Cursor): ComponentDef | undefined {
-    const { value: name, findings } = cursor;
+    const { name, findings } = cursor;
     if (typeof name !== 'string') return cursor.expect('The component', 'a name in quotes');
     const { components } = this;
     if (components.has(name)) return components.get(name);

@@ -40,7 +40,7 @@ export class Shelf<T> {
   /** The asset that a value names. If there is none, that has been reported, here or in its own file. */
   namedBy(cursor: Cursor): T | undefined {
     const { kind, building } = this;
-    const { value: name, findings } = cursor;
+    const { name, findings } = cursor;
     if (typeof name !== 'string') return cursor.expect(`The ${kind}`, 'a name in quotes');
     if (this.assets.has(name) || this.failed.has(name)) return this.assets.get(name);
     if (building.includes(name)) {

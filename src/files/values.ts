@@ -41,7 +41,8 @@ export class ValueReader {
     if (type instanceof EnumType) return cursor.choice(label, type.members);
     if (type instanceof BytesType) return this.bytes(type, cursor, label);
     if (type instanceof LocalType) freezeDeep(cursor.value);
-    return this.leaf(type, cursor.value, cursor, label);
+    const isLink = type instanceof AssetType || type instanceof RefType;
+    return this.leaf(type, isLink ? cursor.name : cursor.value, cursor, label);
   }
 
   /** Leaves out the faulty members, so that what depends on the rest is still checked. */

@@ -101,6 +101,7 @@ test.for<[string, (text: string) => unknown]>([
     'escapes',
     (text) => text.replace(/[^ -~\n]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`),
   ],
+  ['accents apart from their letters', (text) => text.normalize('NFD')],
   ['one line', (text) => JSON.stringify(parse(text))],
   ['an ArrayBuffer', (text) => new TextEncoder().encode(text).buffer],
   ['parsed JSON', (text) => parse(text)],

@@ -55,7 +55,6 @@ export const OF_MEANING: readonly Mistake[] = [
   [CHEST, '"2"', '"two"', '"two":', 'A key of Everything.levels must be a number'],
   [CHEST, '"宝箱"', '"宝箱宝箱宝箱宝箱"', '"宝箱', 'holds at most 20 bytes'],
   [MAP, '"süd", ', '"sud", ', '"sud"', 'Did you mean "süd"?'],
-  [MAP, '"süd", ', '"su\u0308d", ', '"su\u0308d"', 'its accents are encoded otherwise'],
   [MAP, '"lever"', '"leaver"', '"leaver"', 'Did you mean "lever"?'],
   [MAP, '"Cart"', '"Carts"', '"Carts"', 'Did you mean "Cart"?'],
   [MAP, '"Door": { "open": true }', '"Engine": {}', '"Engine": {}', 'Gate has no Engine'],

@@ -49,6 +49,7 @@ test.for([
   ['[]', 'must be an object'],
   ['null', 'must be an object'],
   ['{}{}', 'goes on after its last }'],
+  ['```json\n{}', 'Markdown fence'],
   ['<!doctype html>', 'This is HTML'],
   ['version https://git-lfs.github.com/spec/v1', 'Git LFS pointer'],
   ['['.repeat(1_000_000), 'nests deeper than 320 levels'],
@@ -106,6 +107,11 @@ test('small files that ask for too much are refused', () => {
   expect(messagesOf(prefabs(200, (i) => (i < 199 ? { extends: `P${i + 1}` } : {})))[0]).toContain(
     'chain of more than 128',
   );
+});
+
+test('a name in code that differs only in how its accents are encoded is pointed out', () => {
+  const files = { a: { version: 1, prefab: 'A', components: { Café: {} } } };
+  expect(messagesOf(files, [component('Cafe\u0301', {})])).toEqual([expect.stringContaining('encoded otherwise')]);
 });
 
 test('reading stops at 1,000 problems', () => {
