@@ -18,52 +18,64 @@ function memory(): { heldMb: number; rssMb: number } {
   return { heldMb: (heapUsed + external) / MB, rssMb: rss / MB };
 }
 
-/** In a process of their own, so that the memory which is measured is the server's. */
-async function clients(url: string): Promise<void> {
+/** The server, the players and the three each have a process, so that only the server links them. */
+async function play(url: string): Promise<void> {
   const { seen, close } = await players(url, PLAYERS);
-  const stop = new AbortController();
   process.send!('in');
-  await once(process, 'message');
-  const done = misbehave(url, stop.signal);
-  await once(process, 'message');
-  stop.abort();
-  await done;
+  await once(process, 'disconnect');
   console.log(`${PLAYERS} players: ${seen.ticks} ticks applied, ${seen.missed} missed, ${seen.closed} closed`);
   close();
-  process.disconnect();
+}
+
+async function annoy(url: string): Promise<void> {
+  const stop = new AbortController();
+  process.once('disconnect', () => stop.abort()).send!('in');
+  await misbehave(url, stop.signal);
+}
+
+async function start(what: string, url: string): Promise<() => Promise<unknown>> {
+  const child = fork(process.argv[1], [what, url]);
+  await once(child, 'message');
+  return () => (child.disconnect(), once(child, 'exit'));
+}
+
+function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
 }
 
 async function badClients(seconds: number): Promise<void> {
-  let ticks = 0;
+  /** The processor time at each tick. Unlike the time between ticks, it does not grow on a busy machine. */
+  let ticks: number[] = [];
   const endings = new Map<string, number>();
-  const host = await serve(movers(200, { endings, onTick: () => ticks++ }), { port: 0 });
-  const child = fork(process.argv[1], ['clients', host.url]);
-  await once(child, 'message');
+  const host = await serve(movers(200, { endings, onTick: () => ticks.push(cpuMs()) }), { port: 0 });
+  const stopPlayers = await start('play', host.url);
   const watch = async (label: string, samples: number): Promise<void> => {
-    const sum = { ms: 0, ticks: 0, cpuMs: 0 };
+    const costs: number[] = [];
     const sizes = [];
+    let ms = 0;
     for (let i = 0; i < samples; i++) {
-      const [startMs, before, cpu] = [performance.now(), ticks, process.cpuUsage()];
+      const startMs = performance.now();
+      ticks = [cpuMs()];
       await sleep((1000 * seconds) / SAMPLES);
-      const { user, system } = process.cpuUsage(cpu);
-      sum.ms += performance.now() - startMs;
-      sum.ticks += ticks - before;
-      sum.cpuMs += (user + system) / 1000;
+      ms += performance.now() - startMs;
+      costs.push(...ticks.slice(1).map((at, tick) => at - ticks[tick]));
       sizes.push(memory());
       // The ticks that the collection held up are caught up with outside the sample.
       await sleep(300);
     }
-    const [rate, share] = [(1000 * sum.ticks) / sum.ms, (100 * sum.cpuMs) / sum.ms];
-    console.log(`${label}: ${rate.toFixed(1)} ticks a second, ${share.toFixed(0)}% of a core`);
+    costs.sort((a, b) => a - b);
+    const [median, high, most] = [0.5, 0.99, 1].map((at) => costs[Math.floor(at * (costs.length - 1))].toFixed(1));
+    console.log(`${label}: ${((1000 * costs.length) / ms).toFixed(1)} ticks a second`);
+    console.log(`  ms of processor time from tick to tick: median ${median}, 99th percentile ${high}, most ${most}`);
     console.log(`  MB held: ${sizes.map(({ heldMb }) => heldMb.toFixed(1)).join(' ')}`);
     console.log(`  MB resident: ${sizes.map(({ rssMb }) => rssMb.toFixed(0)).join(' ')}`);
   };
   await watch('Players alone', SAMPLES / 4);
-  child.send('misbehave');
+  const stopThree = await start('annoy', host.url);
   await watch('With the three', SAMPLES);
   console.log(endings);
-  child.send('stop');
-  await once(child, 'exit');
+  await Promise.all([stopPlayers(), stopThree()]);
   await host.close();
 }
 
@@ -93,7 +105,8 @@ async function rooms(count: number): Promise<void> {
 }
 
 const [what, argument] = process.argv.slice(2);
-if (what === 'clients') await clients(argument);
+if (what === 'play') await play(argument);
+else if (what === 'annoy') await annoy(argument);
 else if (what === 'bad-clients' && globalThis.gc) await badClients(Number(argument ?? 60));
 else if (what === 'rooms' && globalThis.gc) await rooms(Number(argument ?? 2000));
 else {

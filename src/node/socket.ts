@@ -14,6 +14,11 @@ import { Allowance } from './time.js';
 const CLOSE_WAIT_MS = 2000;
 /** How much more is read from it, in the hope of its goodbye. */
 const LAST_BYTES = 64 * 1024;
+/** A burst is read at this many times the allowed rate: fast enough to find a flood out, with ticks in between. */
+const PACE = 4;
+const LONGEST_REST_MS = 100;
+/** Less than this in one read is all that had arrived. */
+const BURST_READ_BYTES = 16 * 1024;
 
 /** Who has the socket: first its handshake, then its session. */
 export interface Holder extends Endpoint {
@@ -104,6 +109,13 @@ export class ClientSocket implements Transport {
     if (this.isClosed) return void (this.bytesLeft < 0 && this.socket.pause());
     if (this.bytesLeft < 0) this.fail(flooded('bytes before it had joined', 'handshakeBytes', this.limits));
     else if (!this.bytes.take(length, now())) this.fail(flooded('bytes', 'uploadBytesPerSecond', this.limits));
+    else if (length >= BURST_READ_BYTES) this.rest((1000 * length) / (PACE * this.limits.uploadBytesPerSecond));
+  }
+
+  /** Node would otherwise read megabytes from one socket before it ran a timer. */
+  private rest(ms: number): void {
+    this.socket.pause();
+    setTimeout(() => this.bytesLeft < 0 || this.socket.resume(), Math.min(ms, LONGEST_REST_MS));
   }
 
   /** @returns Whether the packet is to be read. */

@@ -8,7 +8,7 @@ import { resolveHostLimits } from '../../src/node/host-limits.js';
 import { Allowance } from '../../src/node/time.js';
 import { hosted, joined, until } from '../hosts/loopback.js';
 import { rawSocket, reports, watched } from '../rooms/rig.js';
-import { failure } from '../sessions/game.js';
+import { failure, Say } from '../sessions/game.js';
 
 const refusal = (text: string): unknown => failure('CONNECTION_FAILURE', text);
 const start = (options: Parameters<typeof serve>[1]) => hosted(watched().def, { port: 0, ...options });
@@ -117,6 +117,17 @@ describe('what a socket sends', () => {
     const { socket, ended } = await rawSocket((await start({})).url);
     for (let i = 0; i < 5; i++) socket.send(Buffer.alloc(30_000), { fin: false });
     expect(await ended).toEqual(failure('FLOODED', 'limits.handshakeBytes'));
+  });
+
+  test('a burst within the limits all arrives, spread over ticks', async () => {
+    const perTick = new Map<number, number>();
+    const { def } = watched({}, (server) =>
+      server.handle(Say, () => perTick.set(server.tick, (perTick.get(server.tick) ?? 0) + 1)),
+    );
+    const client = await joined((await hosted(def)).url);
+    for (let i = 0; i < 50; i++) client.send(Say, { text: 'x'.repeat(60_000) });
+    await until(() => [...perTick.values()].reduce((sum, count) => sum + count, 0) === 50);
+    expect(Math.max(...perTick.values())).toBeLessThanOrEqual(10);
   });
 
   test('tiny packets do not pile up behind a slow authentication', async () => {
