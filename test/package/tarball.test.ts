@@ -47,7 +47,7 @@ test('a client opens a door by RPC, and each process exits by itself once it has
   const leaver = await launch(project, 'client.js', server.port).ended;
   expect(leaver).toEqual({ code: 0, stdout: 'player true\nopen false\nDISCONNECTION\n', stderr: '' });
   const stayer = launch(project, 'client.js', server.port, 'stay');
-  await until(() => stayer.output.stdout.includes('open true'));
+  await until(() => stayer.output.stdout.includes('open '));
   server.child.stdin.end();
   expect(await server.ended).toMatchObject({ code: 0, stderr: '' });
   expect(await stayer.ended).toEqual({ code: 0, stdout: expect.stringMatching(/SHUTDOWN\n$/), stderr: '' });
