@@ -1,7 +1,6 @@
 /** Turns the rows that changed in a tick into events of feeds: who enters, leaves, changes and wakes. */
 import type { Layout, Layouts } from '../wire/layout.js';
 import { Runs } from '../wire/runs.js';
-import { settleAll } from '../wire/values.js';
 import { Bag } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
 import { CHANGED, DEAD, ENTERING, LINKED, MOVED, QUEUED, STEADY } from '../world/flags.js';
@@ -12,6 +11,7 @@ import type { Containers } from './containers.js';
 import type { ServerFeed, Solo } from './feed.js';
 import { isAsMapped, RESTING, runOf } from './resting.js';
 import type { Rules } from './rules.js';
+import { releaseRows, settleFeeds, settleRows } from './settling.js';
 import { markSteady, queueCrossers, unsteady } from './steady.js';
 
 /** Told of what the placer finds, for the parts that work per client. */
@@ -30,10 +30,6 @@ function sortTables({ items, size }: Bag<Table>): void {
     for (; at > 0 && items[at - 1].index > table.index; at--) items[at] = items[at - 1];
     items[at] = table;
   }
-}
-
-function settleEntering(entering: readonly EntityImpl[]): void {
-  for (let i = 0; i < entering.length; i++) entering[i].table.flags[entering[i].row] &= ~ENTERING;
 }
 
 export class Placer {
@@ -253,54 +249,20 @@ export class Placer {
   settle(): void {
     const { special, eventful } = this;
     if (special.size > 0) {
-      this.settleSpecial();
+      settleRows(special, this.layouts);
       special.clear();
     }
     if (eventful.length === 0) return;
-    this.settleFeeds();
+    settleFeeds(eventful, this.containers);
     eventful.length = 0;
-  }
-
-  private settleSpecial(): void {
-    const { items, size } = this.special;
-    for (let i = 0; i < size; i++) {
-      const { table, row, extra } = items[i];
-      const layout = this.layouts.byTable[table.index];
-      if (table.flags[row] & CHANGED) settleAll(layout.plain, row);
-      if (table.flags[row] & DEAD || extra?.released) layout.baseline.stop(row);
-      table.flags[row] &= ~(MOVED | CHANGED | LINKED);
-    }
-  }
-
-  private settleFeeds(): void {
-    const { eventful } = this;
-    for (let i = 0; i < eventful.length; i++) {
-      const feed = eventful[i];
-      const { entering } = feed.events!;
-      feed.events = undefined;
-      this.containers.watch(feed);
-      if (entering.length > 0) settleEntering(entering);
-    }
   }
 
   /** Call once the tick is sent. */
   freeDead(): void {
     if (this.dead.size > 0) {
-      this.releaseDead();
+      releaseRows(this.dead, this.layouts, this.rules);
       this.dead.clear();
     }
     if (this.chosen.size > 0) this.chosen.clear();
-  }
-
-  private releaseDead(): void {
-    const { items, size } = this.dead;
-    for (let i = 0; i < size; i++) {
-      const { table, row } = items[i];
-      const layout = this.layouts.byTable[table.index];
-      layout.feeds[row] = undefined;
-      layout.slots[row] = 0;
-      this.rules.forget(items[i]);
-      table.release(row);
-    }
   }
 }

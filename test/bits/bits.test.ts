@@ -65,3 +65,17 @@ test('a count cannot ask for more than the packet holds, and a packet has no tai
   expectError(() => sourceOf(sink).getBytes(), 'SYSTEM_FAILURE', 'a count is larger');
   expectError(() => sourceOf(sink).finish(), 'SYSTEM_FAILURE', 'past its end');
 });
+
+test('words are joined up to the first 0, as if each were put by itself', () => {
+  const words = Int32Array.from(
+    { length: 500 },
+    (_, i) => (((i * 2654435761) % 2 ** (1 + (i % 24))) << 5) | (1 + (i % 24)),
+  );
+  words[400] = 0;
+  const [joined, single] = [new BitSink(), new BitSink()];
+  for (const sink of [joined, single]) sink.put(5, 3);
+  expect([joined.putWords(words, 0, 7), joined.putWords(words, 7, 500)]).toEqual([7, 400]);
+  for (const word of words.subarray(0, 400)) single.put(word >> 5, word & 31);
+  for (const sink of [joined, single]) sink.flag(true);
+  expect(joined.toBytes()).toEqual(single.toBytes());
+});
