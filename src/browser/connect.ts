@@ -1,7 +1,8 @@
 /** Connects a client over a WebSocket, and again when that is lost. */
 import type { Protocol } from '../assets/protocol.js';
 import { checkKeys, checkName, isRecord } from '../checks.js';
-import { Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
+import { Client } from '../client/client.js';
+import { CLIENT_KEYS, type ClientOptions } from '../client/options.js';
 import { badArgument, messageOf, show } from '../errors.js';
 import { resolveLimits } from '../limits.js';
 import type { Conditioner } from '../link/transport.js';

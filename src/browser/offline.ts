@@ -1,6 +1,7 @@
 /** Plays a room with no network: the server runs in this process. */
 import { checkKeys } from '../checks.js';
-import { type Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
+import type { Client } from '../client/client.js';
+import { CLIENT_KEYS, type ClientOptions } from '../client/options.js';
 import type { Room } from '../server/room.js';
 import { Server } from '../server/server.js';
 import { localClient } from '../session/local.js';

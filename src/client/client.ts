@@ -11,12 +11,12 @@ import type { CallResult, Message, Rpc } from '../schema/calls.js';
 import type { CopiedValues, InputValues } from '../schema/field.js';
 import type { Entity, Stop } from '../schema/handles.js';
 import { acceptArguments, messageTo } from '../wire/calls.js';
-import { asSessionError, LOOSE } from '../wire/packets.js';
+import { asSessionError } from '../wire/packets.js';
 import { Core } from '../world/core.js';
 import { Listeners } from '../world/listeners.js';
 import { World } from '../world/world.js';
+import { Applier } from './applier.js';
 import { Caller } from './caller.js';
-import { FrameReader } from './frames.js';
 import { Line } from './line.js';
 import { Mirror } from './mirror.js';
 import { Motion } from './motion.js';
@@ -24,8 +24,6 @@ import { CLIENT_KEYS, type ClientOptions, helloOf } from './options.js';
 import { Waitlist } from './waitlist.js';
 
 export type { ClientOptions } from './options.js';
-/** @internal */
-export { CLIENT_KEYS };
 
 export type ClientStatus = 'connecting' | 'connected' | 'reconnecting' | 'closed';
 
@@ -33,8 +31,6 @@ export interface ClientStats extends ConnectionStats, MotionStats {
   /** Calls on the waitlist. */
   readonly waitingCalls: number;
 }
-
-const NO_IDS = new Set<number>();
 
 export class Client {
   readonly world: World;
@@ -46,8 +42,7 @@ export class Client {
   readonly #handlers: Handlers;
   readonly #caller: Caller;
   readonly #waitlist: Waitlist;
-  readonly #mirror: Mirror;
-  readonly #frames: FrameReader;
+  readonly #applier: Applier;
   readonly #motion: Motion;
   readonly #onStatus: Listeners<[ClientStatus]>;
   readonly #onClose: Listeners<[ReplicationError]>;
@@ -68,10 +63,10 @@ export class Client {
     this.#handlers = new Handlers(core);
     const caller = (this.#caller = new Caller(core, limits, line, this.#handlers));
     this.#waitlist = new Waitlist(core, limits, this.#handlers, (def, reason) => void caller.drop(def, reason));
-    this.#mirror = new Mirror(core, limits);
+    const mirror = new Mirror(core, limits);
     this.world = World.around(core);
-    this.#motion = new Motion(this.world, limits, line.link, this.#mirror);
-    this.#frames = new FrameReader(core, this.#mirror, this.#motion);
+    this.#motion = new Motion(this.world, limits, line.link, mirror);
+    this.#applier = new Applier(core, line, mirror, this.#motion, this.#waitlist, caller);
     this.#onStatus = new Listeners('onStatus', core.reporter);
     this.#onClose = new Listeners('onClose', core.reporter);
     core.host = {
@@ -210,12 +205,13 @@ export class Client {
     let needsDrawing = true;
     try {
       this.#motion.begin(nowMs, this.#clock?.());
-      if (this.#waitlist.size > 0) this.#waitlist.run(NO_IDS, () => false);
-      for (let i = 0; i < line.inbox.length && !this.#closeReason; i++) this.#apply(line.inbox[i], line.arrivals[i]);
+      this.#applier.runWaiting();
+      for (let i = 0; i < line.inbox.length && !this.#closeReason; i++)
+        if (this.#applier.apply(line.inbox[i], line.arrivals[i])) this.#setStatus('connected');
       line.clearInbox();
       line.keepAlive(nowMs);
       if (line.ending) throw line.ending;
-      if (line.hasGap) this.#changeStatus('connected', 'reconnecting');
+      if (line.hasGap) this.#setStatus('reconnecting');
       needsDrawing = this.#status !== 'connected';
       if (!needsDrawing) this.#motion.update();
       this.#caller.expire(nowMs);
@@ -230,29 +226,8 @@ export class Client {
     }
   }
 
-  #apply(packet: Uint8Array, arrivedMs: number): void {
-    const kind = this.#frames.input.load(packet).get(8);
-    const isFirst = this.#status === 'connecting';
-    if (kind === LOOSE) {
-      for (const call of this.#frames.readLoose()) this.#waitlist.add(call, isFirst);
-      return this.#waitlist.run(NO_IDS, () => false);
-    }
-    const isBack = this.#line.closesGap();
-    if (isBack) this.#motion.restart();
-    const { calls, gone } = this.#frames.read(kind, isBack);
-    this.#motion.heard(arrivedMs);
-    this.#mirror.commit(gone, (isLeaving) => {
-      for (const call of calls) {
-        if ('args' in call) this.#waitlist.add(call, isFirst);
-        else this.#caller.settle(call);
-      }
-      this.#waitlist.run(gone, isLeaving);
-    });
-    if (isFirst || isBack) this.#changeStatus(isFirst ? 'connecting' : 'reconnecting', 'connected');
-  }
-
-  #changeStatus(from: ClientStatus, to: ClientStatus): void {
-    if (this.#status === from) this.#onStatus.emit((this.#status = to));
+  #setStatus(status: ClientStatus): void {
+    if (!this.#closeReason && this.#status !== status) this.#onStatus.emit((this.#status = status));
   }
 
   #end(reason: ReplicationError): void {

@@ -35,7 +35,8 @@ export class ClientLink extends Link {
   }
 
   override get usesDatagrams(): boolean {
-    return this.isUp && this.transport.datagrams !== undefined && this.awakeMs - this.heardMs < QUIET_MS;
+    const isOpen = !this.isHungUp && this.transport.datagrams !== undefined;
+    return this.isUp && isOpen && this.awakeMs - this.heardMs < QUIET_MS;
   }
 
   protected override get datagramLoss(): number {

@@ -23,7 +23,7 @@ export class ServerLink extends Link {
   private chatter = MOST_CHATTER;
 
   override get usesDatagrams(): boolean {
-    return this.sender !== undefined && this.sender.isUp;
+    return this.sender !== undefined && this.sender.isUp && !this.isHungUp;
   }
 
   protected override get datagramLoss(): number {

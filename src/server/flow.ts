@@ -48,7 +48,7 @@ export class Flow {
 
   /** A connection has a new transport. */
   restart(connection: ConnectionImpl): void {
-    connection.closeReason = connection.blockedSinceMs = undefined;
+    connection.blockedSinceMs = undefined;
     connection.asksForPause = false;
     connection.pausedUntilMs = 0;
   }

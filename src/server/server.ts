@@ -185,12 +185,12 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
 
   /** Runs when a client's connection is lost, in a room with `reconnectMs`. `onResume` or `onLeave` follows. */
   onDrop(listener: (connection: Connection<Auth, Join>, reason: ReplicationError) => unknown): Stop {
-    return this.#sessions.onDrop.add(listener as never);
+    return this.#sessions.resumption.onDrop.add(listener as never);
   }
 
   /** Runs when a dropped client is back, with the same `connection`. */
   onResume(listener: (connection: Connection<Auth, Join>) => unknown): Stop {
-    return this.#sessions.onResume.add(listener as never);
+    return this.#sessions.resumption.onResume.add(listener as never);
   }
 
   /** Runs while the leaver's nodes are still there. */

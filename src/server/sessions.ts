@@ -19,6 +19,7 @@ import { Flow } from './flow.js';
 import { flooded, Inbound } from './inbound.js';
 import { dismiss } from './leaving.js';
 import type { Replicator } from './replicator.js';
+import { Resumption, unwritable } from './resumption.js';
 import type { RoomDef } from './room.js';
 import type { Router } from './router.js';
 import { type Entropy, Tickets } from './tickets.js';
@@ -35,8 +36,7 @@ export class Sessions implements Roster {
   joined: readonly ConnectionImpl[] = Object.freeze([]);
   open: readonly ConnectionImpl[] = [];
   readonly admission: Admission;
-  readonly onDrop: Listeners<[ConnectionImpl, ReplicationError]>;
-  readonly onResume: Listeners<[ConnectionImpl]>;
+  readonly resumption: Resumption;
   readonly onLeave: Listeners<[ConnectionImpl, ReplicationError]>;
   /** Set once the server has stopped. */
   shutdown: ReplicationError | undefined = undefined;
@@ -59,8 +59,7 @@ export class Sessions implements Roster {
     this.inbound = new Inbound(core, limits, router);
     this.flow = new Flow(core, limits, replicator.outbox);
     this.tickets = new Tickets(door.id, room.reconnectMs, simulated?.entropy);
-    this.onDrop = new Listeners('onDrop', core.reporter);
-    this.onResume = new Listeners('onResume', core.reporter);
+    this.resumption = new Resumption(core, room.reconnectMs, this.tickets, this.flow);
     this.onLeave = new Listeners('onLeave', core.reporter);
   }
 
@@ -132,26 +131,10 @@ export class Sessions implements Roster {
   }
 
   private resume(port: ConnectionImpl, resume: Resume): void {
-    const connection = this.tickets.find(resume.token);
-    if (connection && !connection.dropped) {
-      const reason = new ReplicationError('DISCONNECTION', 'The session was resumed on another connection.');
-      // Until its token is confirmed, the other may be this very client's newer attempt, which must try again.
-      this.drop(connection, reason, connection.ticket!.used ? undefined : closePacket(reason));
-    }
-    if (!connection || !this.live.has(connection))
-      return this.end(port, refused('the session is over, or its token has been used. Join anew'));
+    const connection = this.resumption.claim(resume);
+    if (!connection) return this.end(port, refused('the session is over, or its token has been used. Join anew'));
     this.live.delete(port);
-    [port.state, port.heir, connection.port] = ['left', connection, port];
-    this.tickets.redeem(connection, resume, this.core.tick);
-    connection.link.attach(port.link.transport);
-    connection.controls.restart();
-    this.flow.restart(connection);
-    try {
-      this.tickets.welcome(connection);
-    } catch (error) {
-      return this.drop(connection, unwritable(error));
-    }
-    this.onResume.emit(connection);
+    this.resumption.resume(connection, port, resume);
   }
 
   /** The first part of a tick: time-outs, backpressure, and what came in since the last. */
@@ -166,10 +149,10 @@ export class Sessions implements Roster {
         if (link.awakeMs >= connection.droppedUntilMs) this.end(connection, connection.closeReason!);
       } else if (silentMs >= silenceMs) {
         const what = state === 'open' ? 'Nothing was heard from the client for' : 'Joining took longer than';
-        this.lose(connection, new ReplicationError('TIMEOUT', `${what} ${silenceMs} ms.`));
+        this.resumption.lose(connection, new ReplicationError('TIMEOUT', `${what} ${silenceMs} ms.`));
       }
       const stall = connection.state === 'open' ? this.flow.regulate(connection) : undefined;
-      if (stall) this.lose(connection, stall);
+      if (stall) this.resumption.lose(connection, stall);
     }
     if (this.inbound.items.length > 0) this.inbound.run((connection) => this.leave(connection));
   }
@@ -184,7 +167,7 @@ export class Sessions implements Roster {
         if (frame && connection.frames === 0) this.tickets.welcome(connection);
         this.flow.send(connection, frame, nowMs);
       } catch (error) {
-        this.lose(connection, unwritable(error));
+        this.resumption.lose(connection, unwritable(error));
       }
       const overflow = this.flow.overflow(connection);
       if (overflow) this.end(connection, overflow);
@@ -196,25 +179,8 @@ export class Sessions implements Roster {
     const connection = this.carriedBy(port);
     if (!connection) return;
     if (reason) this.end(connection, reason);
-    else if (connection.ticket)
-      this.drop(connection, new ReplicationError('DISCONNECTION', 'The connection was lost.'));
-    else this.part(connection);
-  }
-
-  private lose(connection: ConnectionImpl, reason: ReplicationError): void {
-    if (connection.ticket) this.drop(connection, reason);
-    else this.end(connection, reason);
-  }
-
-  /** The connection keeps its seat without a transport. */
-  private drop(connection: ConnectionImpl, reason: ReplicationError, lastPacket?: Uint8Array): void {
-    if (connection.dropped || !this.live.has(connection)) return;
-    connection.port = undefined;
-    connection.closeReason = reason;
-    connection.droppedUntilMs = connection.link.awakeMs + this.room.reconnectMs;
-    this.flow.hold(connection);
-    connection.link.hangUp(lastPacket);
-    this.onDrop.emit(connection, reason);
+    else if (!connection.ticket) this.part(connection);
+    else this.resumption.lose(connection, new ReplicationError('DISCONNECTION', 'The connection was lost.'));
   }
 
   /** The client has gone. What it sent before that still runs. */
@@ -262,8 +228,4 @@ export class Sessions implements Roster {
     for (const connection of this.joined) this.leave(connection);
     this.inbound.items = [];
   }
-}
-
-function unwritable(cause: unknown): ReplicationError {
-  return new ReplicationError('DISCONNECTION', 'The connection could not be written to.', { cause });
 }

@@ -1,7 +1,8 @@
 /** A player in the server's own process. It gets frames like any other, so it sees only what it may. */
 import type { Protocol } from '../assets/protocol.js';
 import { checkKeys } from '../checks.js';
-import { Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
+import { Client } from '../client/client.js';
+import { CLIENT_KEYS, type ClientOptions } from '../client/options.js';
 import { badArgument, show } from '../errors.js';
 import type { Transport } from '../link/link.js';
 import { type Endpoint, Server } from '../server/server.js';

@@ -1,7 +1,8 @@
 /** A server and its clients on a simulated network. No real time passes, and a seed repeats a run exactly. */
 import type { Protocol } from '../assets/protocol.js';
 import { checkKeys, checkNumber } from '../checks.js';
-import { Client, CLIENT_KEYS, type ClientOptions } from '../client/client.js';
+import { Client } from '../client/client.js';
+import { CLIENT_KEYS, type ClientOptions } from '../client/options.js';
 import { badArgument, show } from '../errors.js';
 import type { Limits } from '../limits.js';
 import { COUNTER_BITS } from '../link/serials.js';
