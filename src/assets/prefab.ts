@@ -15,12 +15,17 @@ import { type Report, sited, throwIt } from './site.js';
 /** A component, or a prototype from `.with` or `.optional`. */
 export type ComponentEntry = AnyComponent | { readonly component: AnyComponent; readonly isOptional: boolean };
 
+interface Inheriting {
+  /** In a variant: starts from the base's child of the same name, instead of replacing it. */
+  readonly inherit?: boolean;
+}
+
 export interface EntityDefinition<
   List extends readonly ComponentEntry[] = readonly ComponentEntry[],
   Base = AnyPrefab,
 > {
   readonly components?: List;
-  readonly children?: Readonly<Record<string, AnyPrefab | EntityDefinition>>;
+  readonly children?: Readonly<Record<string, AnyPrefab | (EntityDefinition & Inheriting)>>;
   /** Starts from another prefab. Values given here are laid over its values, and children replace its children by name. */
   readonly extends?: Base;
   /** Whether the entity has an id. Unless set, it has one if it roots a node or carries a replicated component. */
@@ -85,14 +90,14 @@ export function checkChildName(name: string, place: string): void {
     throw badDefinition(`${place} is named ${name}, which is a step in paths. Rename it.`);
 }
 
-function shapeOf(definition: Options, place: string, depth: number): Shape {
+function shapeOf(definition: Options, place: string, depth: number, inherited?: Shape): Shape {
   if (depth > MAX_DEPTH) throw badDefinition(`${place} nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
   const { extends: parent, components = [], children = {} } = definition;
   if (parent !== undefined && !(parent instanceof PrefabDef)) {
     throw badDefinition(`${place} extends ${show(parent)}. Give it a prefab.`);
   }
   if (!isRecord(children)) throw badDefinition(`${place} has ${show(children)} for children. Write { name: entry }.`);
-  const base = parent?.shape;
+  const base = inherited ?? parent?.shape;
   const shapes = new Map(base?.children);
   for (const [name, child] of Object.entries(children)) {
     const at = `${place}/${name}`;
@@ -101,17 +106,25 @@ function shapeOf(definition: Options, place: string, depth: number): Shape {
     if (child instanceof ComponentDef || child instanceof PrototypeDef) {
       throw badDefinition(`${at} is a component, not an entity. Write { components: [${child.name}] }.`);
     }
-    if (!(child instanceof PrefabDef)) checkOptions(child, ENTITY_KEYS, at);
-    shapes.set(name, child instanceof PrefabDef ? child.shape : shapeOf(child as Options, at, depth + 1));
+    if (child instanceof PrefabDef) shapes.set(name, child.shape);
+    else shapes.set(name, childShape(child as Options, at, depth + 1, shapes.get(name)));
   }
   const own = prototypesOf(components, place).map((prototype) => prototype.at(depth - 1, place));
   return {
     prototypes: layOver(base?.prototypes ?? [], own, place),
     children: shapes,
     addressable: checkBoolean(definition.addressable, `${place}: addressable`) ?? base?.addressable,
-    prefab: parent,
+    prefab: base?.prefab,
     motion: base?.motion,
   };
+}
+
+function childShape(child: Options, place: string, depth: number, below: Shape | undefined): Shape {
+  checkOptions(child, [...ENTITY_KEYS, 'inherit'], place);
+  if (!checkBoolean(child.inherit, `${place}: inherit`)) return shapeOf(child, place, depth);
+  if (child.extends !== undefined) throw badDefinition(`${place} has both inherit and extends. Keep one.`);
+  if (below) return shapeOf(child, place, depth, below);
+  throw badDefinition(`${place} has inherit, but no base has a child of that name. Rename it, or drop that option.`);
 }
 
 /** @internal */

@@ -85,6 +85,7 @@ export class PrefabFile {
     }
     const children = cursor.at('children').members('"children"', 'an object of entities by name');
     const definition = {
+      ...(keys !== PREFAB_KEYS && { inherit: cursor.at('inherit').choice('"inherit"', BOOLEAN) }),
       extends: base,
       components: [...components.values()],
       children: Object.fromEntries(children.flatMap((child) => this.child(child, `${path}/${child.key}`))),
@@ -101,7 +102,7 @@ export class PrefabFile {
       cursor
         .at('prefab')
         .failName('In a prefab, a child names its prefab with "extends", and has "components" for its values.');
-    } else child = this.entity(cursor, path, ENTITY_KEYS);
+    } else child = this.entity(cursor, path, [...ENTITY_KEYS, 'inherit']);
     if (checkEntityName(cursor) && child) return [[cursor.key, child]];
     this.omitted.add(path);
     return [];

@@ -82,7 +82,10 @@ export function assetSchema(
       prefabName: nameAmong(prefabs),
       componentName: { enum: components.map(({ name }) => name) },
       components: settings({ $optional: { type: 'boolean', description: 'It starts switched off.' } }),
-      entity: objectOf(entity),
+      entity: objectOf({
+        ...entity,
+        inherit: { type: 'boolean', description: "It starts from the base's child of this name." },
+      }),
       placement: objectOf({ prefab: ref('prefabName'), with: settings({}), children }),
       prefab: objectOf({ ...head('prefab'), ...entity, ...options }),
       map: objectOf({ ...head('map'), entities: placed }, ['entities']),

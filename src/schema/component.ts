@@ -94,7 +94,10 @@ export interface ComponentOptions<Name extends string, F, Rpcs, Extra, Hints = N
     authored: WrittenValues<F, Hints> & WrittenValues<Extra, Hints> & WrittenValues<Hints, None>,
   ): NoInfer<AuthoredValues<F> & AuthoredValues<Extra>>;
   /** Runs on every peer when the component is made, before any signal. */
-  materialize?(value: LiveValues<F>, context: MaterializeContext<Component<Name, F, None, Extra, Hints>>): void;
+  materialize?(
+    value: LiveValues<F>,
+    context: MaterializeContext<Component<Name, F, NoInfer<Rpcs>, Extra, Hints>>,
+  ): void;
   /** Runs on the authority each tick, before state is read for sending. */
   beforeExtract?(value: LiveValues<F>, entity: Entity): void;
   /** Runs on a proxy before an update is written into the component. */

@@ -171,3 +171,18 @@ test('files are fetched from a server', async () => {
   expect(hashOf(await readAssetFiles(...Object.keys(SAMPLE).map((name) => new URL(name, base))))).toBe(HASH);
   await expect(readAssetFiles(`${base}gone`)).rejects.toThrow('status 404');
 });
+
+test("a variant's child can change the child that it inherits", () => {
+  const variant = (children: object) => ({
+    ...SAMPLE,
+    variant: { version: 1, prefab: 'Big', extends: 'Racer', children },
+  });
+  const boot = { inherit: true, components: { Everything: { at: { y: 9 } } } };
+  const loaded = loadAssets(variant({ boot }), definitions);
+  const child = start(protocol({ name: 'big', ...loaded }))
+    .world.spawn(loaded.prefab('Big'))
+    .child('boot')!;
+  expect(child.prefab).toBe(loaded.prefab('Coffre-doré'));
+  expect(child.read(Everything)).toMatchObject({ mood: 'angry', at: { x: 1.5, y: 9, z: -3 } });
+  expect(() => loadAssets(variant({ trunk: boot }), definitions)).toThrow('no base has a child of that name');
+});
