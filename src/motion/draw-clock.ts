@@ -10,9 +10,10 @@ const MOST_LATENESS_MS = 400;
 /** It closes a gap at this rate, and runs at most this much faster or slower than real time. */
 const CLOSING_MS = 500;
 const MOST_SLEW = 0.08;
-/** Farther behind than this it jumps. It waits when it is this far past the newest frame. */
+/** Farther behind than this it jumps, and farther ahead than half of it runs at half speed. */
 const JUMP_MS = 400;
-const MOST_AHEAD_MS = 250;
+/** It runs on through a shorter outage, so that it is right when frames come again. */
+const MOST_AHEAD_MS = 1000;
 
 export class DrawClock {
   /** When each frame could be applied, less its tick's time. */
@@ -56,10 +57,8 @@ export class DrawClock {
     const gapMs = targetMs - nextMs;
     // With no position yet, the gap is not a number.
     if (!(gapMs < JUMP_MS) || stepMs > JUMP_MS) nextMs = targetMs;
-    else {
-      const slew = nextMs > this.newestMs + MOST_AHEAD_MS ? 1 : MOST_SLEW;
-      nextMs += Math.max(-slew, Math.min(MOST_SLEW, gapMs / CLOSING_MS)) * stepMs;
-    }
+    else if (gapMs < -JUMP_MS / 2) nextMs -= stepMs / 2;
+    else nextMs += Math.max(-MOST_SLEW, Math.min(MOST_SLEW, gapMs / CLOSING_MS)) * stepMs;
     this.positionMs = Math.max(this.positionMs, Math.min(nextMs, this.newestMs + MOST_AHEAD_MS));
     this.atMs = nowMs;
   }

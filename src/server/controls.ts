@@ -30,6 +30,8 @@ const NO_INPUTS = { missingInputs: 0, lateInputs: 0, earlyInputs: 0, repeatedInp
 export interface Controller extends Peer {
   readonly view: ViewImpl;
   readonly controls: Controls;
+  /** Whether it gets no frames for now. */
+  readonly isPaused: boolean;
 }
 
 export class Controls {

@@ -123,7 +123,8 @@ export class Simulator extends Runner {
     if (this.teleported.size === 0) return;
     for (const entity of this.teleported) {
       const feed = entity.alive ? this.layouts.feedOf(entity) : undefined;
-      for (const { view, controls } of connections) if (view.holds(feed)) controls.jumps.add(entity);
+      for (const { view, controls, isPaused } of connections)
+        if (!isPaused && view.holds(feed)) controls.jumps.add(entity);
     }
     this.teleported.clear();
   }
