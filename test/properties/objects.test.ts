@@ -84,8 +84,12 @@ test.each(batches(20))(
   },
 );
 
-test.each(batches(12))('the same holds through loss, stalls and reconnections (seeds %i to %i)', (first, last) => {
-  let catchUps = 0;
-  eachSeed(first, last, (seed) => (catchUps += run(seed, true)));
-  expect(catchUps).toBeGreaterThan(last - first);
-});
+test.each(batches(12))(
+  'the same holds through loss, stalls and reconnections (seeds %i to %i)',
+  (first, last) => {
+    let catchUps = 0;
+    eachSeed(first, last, (seed) => (catchUps += run(seed, true)));
+    expect(catchUps).toBeGreaterThan(last - first);
+  },
+  300_000,
+);

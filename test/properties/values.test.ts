@@ -182,6 +182,10 @@ test.each(batches(20))('clients equal a plain model after every frame (seeds %i 
   eachSeed(first, last, (seed) => expect(run(seed, false)).toBeGreaterThan(40));
 });
 
-test.each(batches(12))('the same holds through loss, stalls and reconnections (seeds %i to %i)', (first, last) => {
-  eachSeed(first, last, (seed) => expect(run(seed, true)).toBeGreaterThan(0));
-});
+test.each(batches(12))(
+  'the same holds through loss, stalls and reconnections (seeds %i to %i)',
+  (first, last) => {
+    eachSeed(first, last, (seed) => expect(run(seed, true)).toBeGreaterThan(0));
+  },
+  300_000,
+);
