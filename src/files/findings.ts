@@ -10,6 +10,8 @@ const LISTED = 12;
 
 export class Findings {
   readonly problems: Problem[] = [];
+  /** Files whose problem comes before the name of their asset. */
+  readonly nameless: string[] = [];
   private comparisons = 0;
 
   /** Throws when the limit is reached. */

@@ -71,6 +71,7 @@ export function load(files: unknown, definitions: Definitions, findings: Finding
   for (const [file, content] of entriesOf(files)) {
     const declaration = declarationIn(file, contentOf(file, content), findings);
     if (declaration) shelves[declaration.kind].declare(declaration);
+    else findings.nameless.push(file);
   }
   const [prototypes, prefabs, maps] = [new Set(prototype.buildAll()), new Set(prefab.buildAll()), map.buildAll()];
   for (const asset of [...prototypes, ...prefabs]) fromFiles.add(asset);

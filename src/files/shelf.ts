@@ -48,9 +48,11 @@ export class Shelf<T> {
       return cursor.fail(`The ${kind} ${name} is built from itself: ${cycle}. Remove one of these steps.`);
     }
     if (!this.declared.has(name)) {
+      const [unread] = findings.nameless;
+      const doubt = unread === undefined ? '' : ` It may be in ${unread}, which has a problem of its own.`;
       const known = (): Set<string> => new Set([...this.assets.keys(), ...this.declared.keys()]);
       return cursor.fail(
-        `There is no ${kind} ${show(name)} in the files or the definitions.${findings.suggest(name, known)}`,
+        `There is no ${kind} ${show(name)} in the files or the definitions.${doubt}${findings.suggest(name, known)}`,
       );
     }
     if (building.length < MAX_ASSET_CHAIN) return this.obtain(name);

@@ -114,6 +114,12 @@ test('a name in code that differs only in how its accents are encoded is pointed
   expect(messagesOf(files, [component('Cafe\u0301', {})])).toEqual([expect.stringContaining('encoded otherwise')]);
 });
 
+test('a missing name points to the file that broke before it could give its own', () => {
+  expect(messagesOf({ ...SAMPLE, 'Cart.prefab.json': '' })).toContainEqual(
+    expect.stringContaining('may be in Cart.prefab.json'),
+  );
+});
+
 test('reading stops at 1,000 problems', () => {
   const entities = Object.fromEntries(Array.from({ length: 3000 }, (_, i) => [`e${i}`, { prefab: 'Nothing' }]));
   const messages = messagesOf({ map: { version: 1, map: 'm', entities } });
