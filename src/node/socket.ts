@@ -34,6 +34,8 @@ export class ClientSocket implements Transport {
   private holder: Holder | undefined = undefined;
   /** What it may still send before it is in a room, or after it was closed. */
   private bytesLeft: number;
+  /** How late its rests ended. That earns no bytes, or a busy host would never find a flood out. */
+  private oversleptMs = 0;
   private readonly packets: Allowance;
   private readonly bytes: Allowance;
 
@@ -108,14 +110,20 @@ export class ClientSocket implements Transport {
     this.bytesLeft -= length;
     if (this.isClosed) return void (this.bytesLeft < 0 && this.socket.pause());
     if (this.bytesLeft < 0) this.fail(flooded('bytes before it had joined', 'handshakeBytes', this.limits));
-    else if (!this.bytes.take(length, now())) this.fail(flooded('bytes', 'uploadBytesPerSecond', this.limits));
+    else if (!this.bytes.take(length, now() - this.oversleptMs))
+      this.fail(flooded('bytes', 'uploadBytesPerSecond', this.limits));
     else if (length >= BURST_READ_BYTES) this.rest((1000 * length) / (PACE * this.limits.uploadBytesPerSecond));
   }
 
   /** Node would otherwise read megabytes from one socket before it ran a timer. */
   private rest(ms: number): void {
     this.socket.pause();
-    setTimeout(() => this.bytesLeft < 0 || this.socket.resume(), Math.min(ms, LONGEST_REST_MS));
+    const restMs = Math.min(ms, LONGEST_REST_MS);
+    const dueMs = now() + restMs;
+    setTimeout(() => {
+      this.oversleptMs += Math.max(0, now() - dueMs);
+      if (this.bytesLeft >= 0) this.socket.resume();
+    }, restMs);
   }
 
   /** @returns Whether the packet is to be read. */
