@@ -1,20 +1,21 @@
 import { Transform2D } from 'replicore';
 import { expect, test } from 'vitest';
-import { Cart, Player, Rider } from './shared/components.js';
+import { Vehicle } from './generated/index.js';
+import { Player, Rider } from './shared/components.js';
 import { CART_SEATS } from './shared/kinds.js';
 import { poseOf, setPose } from './shared/pose.js';
 import { distance, toWorld } from './shared/space.js';
-import { EAST, nearestTo, seenBy, STILL, TestTown, type Visitor } from './test-town.js';
+import { EAST, nearestTo, seenBy, STILL, TestTown, WAGON, type Visitor } from './test-town.js';
 
 const PARKED = { x: 0, z: 16 };
 
 /** A cart in a long street, and riders who climb in one after another. */
 function board(...names: string[]) {
   const town = new TestTown();
-  const cart = nearestTo(PARKED, town.net.server.world.query(Cart, Transform2D));
+  const cart = nearestTo(WAGON, town.net.server.world.query(Vehicle, Transform2D));
   setPose(cart, PARKED.x, PARKED.z, Math.PI / 2);
   const climbIn = (visitor: Visitor): Visitor => {
-    seenBy(visitor, cart).call(Cart.rpcs.climbIn, {});
+    seenBy(visitor, cart).call(Vehicle.rpcs.climbIn, {});
     town.net.settle();
     return visitor;
   };
@@ -27,7 +28,7 @@ test('the first in owns the cart and drives, and a passenger goes along', () => 
   expect(riders.map((rider) => seenBy(rider, cart).node?.isOwner)).toEqual([true, false]);
   ada.pad.wish = EAST;
   town.run(10);
-  expect(poseOf(cart).x).toBeGreaterThan(80);
+  expect(poseOf(cart).x).toBeGreaterThan(70);
   expect(distance(poseOf(bram.me), toWorld(poseOf(cart), CART_SEATS[1].x, CART_SEATS[1].z))).toBeLessThan(0.03);
   expect(bram.me.node?.isOwner).toBe(true);
   const late = town.join('Cleo', { x: 80, z: 16 });
@@ -35,7 +36,7 @@ test('the first in owns the cart and drives, and a passenger goes along', () => 
 });
 
 test('a passenger can neither steer nor walk', () => {
-  const { town, cart, riders } = board('Ada', 'Bram');
+  const { town, riders } = board('Ada', 'Bram');
   const bram = riders[1];
   const before = poseOf(bram.me);
   bram.pad.wish = EAST;

@@ -51,12 +51,12 @@ test('furniture comes and goes while its house stays', () => {
   for (let visit = 0; visit < 2; visit++) {
     expect(furniture()).toEqual([]);
     town.put(ada, doorstep);
-    expect(furniture()).toHaveLength(house.furniture.length);
-    for (const spot of house.furniture) {
-      const piece = nearestTo(spot, furniture());
-      expect(piece.get(Furniture).kind).toBe(spot.kind);
-      expect(distance(poseOf(piece), spot)).toBeLessThan(0.03);
-      expect(Math.cos(poseOf(piece).yaw - spot.yaw)).toBeCloseTo(1);
+    expect(furniture()).toHaveLength(8);
+    for (const piece of furniture()) {
+      const [seen, real] = [poseOf(piece), poseOf(town.real(piece))];
+      expect(houseAt(layout, seen.x, seen.z)).toBe(house);
+      expect(distance(seen, real)).toBeLessThan(0.03);
+      expect(Math.cos(seen.yaw - real.yaw)).toBeCloseTo(1);
     }
     town.put(ada, layout.starts[0]);
   }

@@ -1,12 +1,13 @@
 import { Transform2D } from 'replicore';
 import { expect, test } from 'vitest';
+import { Vehicle } from './generated/index.js';
 import { handAction } from './page/actions.js';
 import { houseAt } from './shared/collision.js';
-import { Bag, Cart, Item, Player } from './shared/components.js';
+import { Bag, Item, Player } from './shared/components.js';
 import { ITEM_KINDS, type ItemKind } from './shared/kinds.js';
 import { town as layout } from './shared/map.js';
 import { poseOf, transformAt } from './shared/pose.js';
-import { ItemPrefab } from './shared/prefabs.js';
+import { ItemPrefab } from './shared/assets.js';
 import { distance, toWorld } from './shared/space.js';
 import { nearestTo, seenBy, TestTown, type Visitor } from './test-town.js';
 
@@ -98,7 +99,7 @@ test("a bag's contents change nothing in the bytes that the driver of its holder
     );
     fill(town, bram, kinds);
     for (const { client, me } of [ada, bram]) {
-      nearestTo(poseOf(me), client.world.query(Cart, Transform2D)).call(Cart.rpcs.climbIn, {});
+      nearestTo(poseOf(me), client.world.query(Vehicle, Transform2D)).call(Vehicle.rpcs.climbIn, {});
     }
     town.run(1);
     expect(bram.me.parent?.node?.owner?.id).toBe(ada.client.identity);

@@ -1,15 +1,15 @@
 /** What a player sees, frame by frame, at 150 ms there and back. */
 import { Transform2D } from 'replicore';
 import { describe, expect, test } from 'vitest';
+import { Vehicle } from './generated/index.js';
 import { useAction } from './page/actions.js';
 import { houseAt } from './shared/collision.js';
-import { Cart } from './shared/components.js';
 import { CART_SEATS } from './shared/kinds.js';
 import { town as layout } from './shared/map.js';
 import { drawnPoseOf, poseFrom, poseOf, setPose } from './shared/pose.js';
 import { distance, toWorld, type Point } from './shared/space.js';
 import { WALKING } from './shared/walking.js';
-import { EAST, nearestTo, seenBy, STILL, TestTown } from './test-town.js';
+import { EAST, nearestTo, seenBy, STILL, TestTown, WAGON } from './test-town.js';
 
 const STREET = { x: 0, z: 16 };
 const SOUTH = { x: 0, z: 1 };
@@ -67,14 +67,14 @@ describe.each([
 
   test('with the key held throughout, climbing in and out are one cut each, and the cart never jumps or backs', () => {
     const { town, ada, rollbacks, use } = arrive({ x: -2, z: 16 });
-    const real = nearestTo(STREET, town.net.server.world.query(Cart, Transform2D));
+    const real = nearestTo(WAGON, town.net.server.world.query(Vehicle, Transform2D));
     setPose(real, STREET.x, STREET.z, Math.PI / 2);
     town.run(1);
     const cart = seenBy(ada, real);
     const look = () => ({ me: drawnPoseOf(ada.me), cart: drawnPoseOf(cart), rides: ada.me.parent !== null });
     const frames = town.film(0.2, look);
     ada.pad.wish = EAST;
-    use('Drive the cart');
+    use('Drive the wagon');
     frames.push(...town.film(3, look));
     use('Climb out');
     frames.push(...town.film(2, look));
@@ -93,7 +93,7 @@ describe.each([
 
   test('driving round corners and into walls needs no correction', () => {
     const { town, ada, film, rollbacks, use } = arrive({ x: 7.5, z: 5.5 });
-    use('Drive the cart');
+    use('Drive the wagon');
     film(1);
     rollbacks.length = 0;
     const places = [SOUTH, { x: -1, z: 0.3 }, { x: 0.2, z: -1 }, EAST, STILL].flatMap((wish) => {

@@ -13,6 +13,10 @@ import { distance, type Point } from './shared/space.js';
 export const STILL = { x: 0, z: 0 };
 export const EAST = { x: 1, z: 0 };
 
+/** Where the map parks the two carts of the central square. */
+export const WAGON = { x: 7.5, z: 4 };
+export const RACER = { x: -7.5, z: 4 };
+
 export interface Visitor {
   readonly client: Client;
   /** Their player, as their own client has it. */

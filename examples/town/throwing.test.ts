@@ -1,14 +1,13 @@
 import { Transform2D } from 'replicore';
 import { expect, test } from 'vitest';
 import { throwAction } from './page/actions.js';
-import { SHOVE } from './server/hits.js';
 import { houseAt } from './shared/collision.js';
 import { Bag, Item, Player, Thrown } from './shared/components.js';
 import { town as layout } from './shared/map.js';
 import { drawnPoseOf, poseOf } from './shared/pose.js';
-import { ThrownPrefab } from './shared/prefabs.js';
+import { ThrownPrefab } from './shared/assets.js';
 import { distance, toWorld } from './shared/space.js';
-import { THROWING } from './shared/throwing.js';
+import { SHOVE, THROWING } from './shared/throwing.js';
 import { WALKING } from './shared/walking.js';
 import { EAST, nearestTo, seenBy, TestTown, type Visitor } from './test-town.js';
 

@@ -7,7 +7,7 @@ import { chromium, type Browser } from 'playwright-core';
 import { build } from 'vite';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { houseAt } from '../../examples/town/shared/collision.js';
-import { createTown } from '../../examples/town/shared/layout.js';
+import { town } from '../../examples/town/shared/map.js';
 import { distance, toWorld } from '../../examples/town/shared/space.js';
 import { startServer, type ServerProcess } from '../../examples/town/test-server.js';
 import { PATIENCE, Tab } from './tab.js';
@@ -106,7 +106,7 @@ test('a walker is drawn ahead of the server, whose ghost catches up when they st
 });
 
 test('each tab sees the other walk', async () => {
-  const { door } = houseAt(createTown(), 6, 26)!;
+  const { door } = houseAt(town, 6, 26)!;
   const doorstep = toWorld(door, 0, 1);
   await Promise.all([ada.walkTo(doorstep), bram.walkTo(doorstep)]);
   await expect.poll(async () => distance(await ada.placeOf(bram), doorstep), PATIENCE).toBeLessThan(1.5);
@@ -123,12 +123,16 @@ test('one opens a door and the other closes it', async () => {
 test('one drives a cart and the other rides along', async () => {
   const beside = { x: 7.5, z: 5 };
   await Promise.all([ada.walkTo(beside), bram.walkTo(beside)]);
-  await ada.press('e', 'Drive the cart');
+  await ada.press('e', 'Drive the wagon');
   await bram.press('e', 'Ride along');
   await Promise.all([ada.offers('Climb out'), bram.offers('Climb out')]);
+  expect(await bram.text('#tank-value')).toBe('50 / 100');
+  await ada.page.keyboard.down('Shift');
   await ada.page.keyboard.down('s');
   await expect.poll(async () => distance(await bram.placeOf(bram), beside), PATIENCE).toBeGreaterThan(6);
   await ada.page.keyboard.up('s');
+  await ada.page.keyboard.up('Shift');
+  await expect.poll(() => bram.text('#tank-value'), PATIENCE).not.toBe('50 / 100');
   await ada.press('e', 'Climb out');
   await expect.poll(() => ada.text('#prompt'), PATIENCE).not.toContain('Climb out');
   await bram.offers('Climb out');

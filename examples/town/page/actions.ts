@@ -1,6 +1,7 @@
 /** What the local player could do where they stand. These are only offers: the server checks each again. */
-import { Transform2D, type World } from 'replicore';
-import { Bag, Cart, Door, Item, Player } from '../shared/components.js';
+import { Transform2D, View, type World } from 'replicore';
+import { Vehicle } from '../generated/index.js';
+import { Bag, Door, Item, Player } from '../shared/components.js';
 import { town } from '../shared/map.js';
 import { drawnPoseOf, poseOf, type Placed } from '../shared/pose.js';
 import { canReach, canReachDoor } from '../shared/rules.js';
@@ -31,9 +32,9 @@ export function useAction(world: World, me: LocalPlayer, pad: Pad): Action | und
     const label = door.get(Door).open ? 'Close the door' : 'Open the door';
     actions.push({ label, target: door, run: () => door.call(Door.rpcs.toggle, {}) });
   }
-  for (const cart of world.query(Cart, Transform2D).filter(isNear)) {
-    const label = cart.node?.owner ? 'Ride along' : 'Drive the cart';
-    actions.push({ label, target: cart, run: () => cart.call(Cart.rpcs.climbIn, {}) });
+  for (const cart of world.query(Vehicle, Transform2D).filter(isNear)) {
+    const label = cart.node?.owner ? 'Ride along' : `Drive the ${cart.get(View)?.asset}`;
+    actions.push({ label, target: cart, run: () => cart.call(Vehicle.rpcs.climbIn, {}) });
   }
   for (const item of world.query(Item, Transform2D).filter(isNear)) {
     actions.push({

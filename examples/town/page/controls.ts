@@ -1,5 +1,6 @@
 /** Turns keys into inputs and calls to the server, and shows what they would do. */
 import type { Client } from 'replicore';
+import { Vehicle } from '../generated/index.js';
 import { Bag } from '../shared/components.js';
 import { BAG_SLOTS } from '../shared/rules.js';
 import { handAction, localPlayer, throwAction, useAction, type LocalPlayer } from './actions.js';
@@ -9,6 +10,7 @@ import type { Hud } from './view/hud.js';
 
 export const HELP = [
   ['WASD', 'Walk or drive'],
+  ['Shift', 'Burn nitro'],
   ['E', 'Use'],
   ['Space', 'Throw'],
   [`1–${BAG_SLOTS}`, 'Choose an item'],
@@ -56,7 +58,10 @@ export class Controls {
     const forward = isHeld('KeyW', 'ArrowUp') - isHeld('KeyS', 'ArrowDown');
     // Halved to keep a diagonal within the input's range: only its direction counts.
     pad.wish = this.camera.direction(right / 2, forward / 2);
+    pad.boosts = isHeld('ShiftLeft', 'ShiftRight') > 0;
     if (!me) return hud.setPrompts({});
+    const vehicle = me.parent?.get(Vehicle);
+    hud.setNitro(vehicle && { left: vehicle.Nitro, most: world.findPrototype(vehicle.Prototype)!.MaxNitro });
     hud.setInventory(me.read(Bag).items, pad.slot, BAG_SLOTS);
     hud.setPrompts({
       E: useAction(world, me, pad)?.label,

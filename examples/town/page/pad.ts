@@ -1,7 +1,7 @@
 /** What the player is asking for. The engine samples it each tick, predicts from it and sends it to the server. */
 import type { Client, Vec2 } from 'replicore';
-import { drive } from '../shared/driving.js';
 import type { Point } from '../shared/space.js';
+import { drive } from '../shared/vehicle/driving.js';
 import { walk } from '../shared/walking.js';
 import { localPlayer } from './actions.js';
 
@@ -9,6 +9,7 @@ export class Pad {
   /** The way to go, in the town's axes. */
   wish: Point = { x: 0, z: 0 };
   slot = 0;
+  boosts = false;
   /** A press waits here for the next sample, so that a short tap is not missed. */
   private readonly pressed = new Set<'throws' | 'parks'>();
   private aim = 0;
@@ -21,7 +22,7 @@ export class Pad {
       slot: this.slot,
       aim: this.aim,
     }));
-    client.input(drive, () => ({ wish: this.wishFor('driver'), parks: pressed.delete('parks') }));
+    client.input(drive, () => ({ Wish: this.wishFor('driver'), Boost: this.boosts, Park: pressed.delete('parks') }));
   }
 
   throw(aim: number): void {

@@ -1,22 +1,24 @@
 /** Keeps the drawn town in step with the client's world. The engine has smoothed every value that is read here. */
-import { Transform2D, type Client } from 'replicore';
+import { Transform2D, View, type Client, type Entity } from 'replicore';
 import { bindScene } from 'replicore/three';
-import { Cart, Door, Furniture, Item, Player, Rider, Thrown, Villager } from '../shared/components.js';
+import { NitroBottle, SignalNitroTaken, Vehicle } from '../generated/index.js';
+import { Door, Furniture, Item, Player, Rider, Thrown, Villager } from '../shared/components.js';
 import { CART_SEATS } from '../shared/kinds.js';
 import { drawnPoseOf, poseFrom } from '../shared/pose.js';
 import {
-  CartPrefab,
   FurniturePrefab,
   ItemPrefab,
+  NitroPrefab,
   PlayerPrefab,
   ThrownPrefab,
   VillagerPrefab,
-} from '../shared/prefabs.js';
+} from '../shared/assets.js';
 import { localPlayer } from './actions.js';
-import { cartModel } from './view/carts.js';
+import { CART_BODIES, cartModel, nitroModel } from './view/carts.js';
 import { furnitureModel } from './view/furniture.js';
 import { itemModel, thrownModel } from './view/items.js';
 import { painted } from './view/materials.js';
+import { DYES } from './view/palette.js';
 import type { TownView } from './view/town-view.js';
 
 export class Stage {
@@ -27,7 +29,19 @@ export class Stage {
     const { world } = client;
     const scene = bindScene(client, view.things);
     scene.keep(painted);
-    scene.prefab(CartPrefab, (cart) => cartModel(cart.get(Cart).look));
+    for (const [asset, body] of Object.entries(CART_BODIES)) {
+      scene.view(asset, (cart) => {
+        if (!cart.has(Vehicle)) return null;
+        const { FrontAxle, RearAxle } = world.findPrototype(cart.get(Vehicle).Prototype)!;
+        return cartModel(body(cart.id % DYES.length), [FrontAxle, RearAxle], () => cart.get(Vehicle));
+      });
+    }
+    // A bottle that this tab's cart takes vanishes at once, and the server's word is heard from that tick on.
+    const takenAt = new WeakMap<Entity, number>();
+    SignalNitroTaken.on(world, (bottle) => void (bottle && takenAt.set(bottle, client.predictedTick)));
+    scene.prefab(NitroPrefab, (bottle) =>
+      nitroModel(() => world.tick >= Math.max(bottle.get(NitroBottle).BackAt, takenAt.get(bottle) ?? 0)),
+    );
     scene.prefab(ItemPrefab, (item) => itemModel(item.get(Item).kind));
     scene.prefab(ThrownPrefab, (thrown) => thrownModel(thrown.get(Thrown).kind));
     scene.prefab(FurniturePrefab, (piece) => furnitureModel(piece.get(Furniture).kind));
@@ -42,8 +56,9 @@ export class Stage {
       view.players.add(player.id, name, look, player.node?.isOwner);
       return () => view.players.remove(player.id);
     });
-    world.onAdd(Door, (_door, { house, open }) => view.doors.setOpen(house, open));
-    world.onChange(Door, 'open', (door, open) => view.doors.setOpen(door.get(Door).house, open));
+    const showDoor = (door: Entity<typeof Door>): void => view.doors.setOpen(door.parent!.name, door.get(Door).open);
+    world.onSpawn(Door, showDoor);
+    world.onChange(Door, 'open', showDoor);
     client.handle(Player.rpcs.struck, (player, { kind }) => {
       if (player.has(Transform2D)) view.splashes.add(drawnPoseOf(player), kind);
     });
@@ -65,6 +80,6 @@ export class Stage {
     const me = localPlayer(world);
     const body = me?.parent ?? me;
     if (!showsGhost || !body?.has(Transform2D)) return view.ghost.hide();
-    view.ghost.show(body === me ? 'player' : 'cart', poseFrom(body.confirmed(Transform2D)), drawnPoseOf(body));
+    view.ghost.show(body.get(View)?.asset ?? 'player', poseFrom(body.confirmed(Transform2D)), drawnPoseOf(body));
   }
 }

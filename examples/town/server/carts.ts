@@ -1,10 +1,10 @@
 /** Riders are children of their cart, and the driver owns it. */
 import { Transform2D, type Entity, type Server } from 'replicore';
-import { Cart, Player, Rider } from '../shared/components.js';
+import { Vehicle } from '../generated/index.js';
+import { Player, Rider } from '../shared/components.js';
 import { CART_SEATS } from '../shared/kinds.js';
 import { town } from '../shared/map.js';
-import { poseOf, setPose, transformAt, type Placed } from '../shared/pose.js';
-import { CartPrefab } from '../shared/prefabs.js';
+import { poseOf, setPose, type Placed } from '../shared/pose.js';
 import { canReach, placeNear } from '../shared/rules.js';
 import type { Players } from './players.js';
 
@@ -12,11 +12,7 @@ const DRIVERS_SEAT = 0;
 const STEP_DOWN = 1.7;
 
 export function addCarts(server: Server, players: Players): void {
-  town.carts.forEach((pose, look) => {
-    server.world.spawn(CartPrefab, { with: { Transform2D: transformAt(pose), Cart: { look } } });
-  });
-
-  server.handle(Cart.rpcs.climbIn, (cart, _args, from) => {
+  server.handle(Vehicle.rpcs.climbIn, (cart, _args, from) => {
     const player = players(from);
     if (!player || player.parent || !cart.has(Transform2D) || !canReach(town, poseOf(player), poseOf(cart))) return;
     const taken = cart.children.map((rider) => rider.get(Rider)?.seat);
@@ -26,7 +22,7 @@ export function addCarts(server: Server, players: Players): void {
     player.add(Rider, { seat });
     setPose(player, CART_SEATS[seat].x, CART_SEATS[seat].z, 0);
     if (seat !== DRIVERS_SEAT) return;
-    cart.get(Cart).parking = false;
+    cart.get(Vehicle).Flags.Parking = false;
     // Passengers stay their own: `give` skips what another connection owns.
     cart.node?.give(from);
   });
@@ -37,9 +33,9 @@ export function addCarts(server: Server, players: Players): void {
 
   // A driver's tab draws the cart ahead of the server, and others behind. Only at rest can it change over unseen.
   server.onTick(() => {
-    for (const cart of server.world.query(Cart, Transform2D)) {
-      const { parking, speed } = cart.get(Cart);
-      const driver = parking && speed === 0 && cart.children.find(isDriver);
+    for (const cart of server.world.query(Vehicle, Transform2D)) {
+      const { Flags, ForwardSpeed } = cart.get(Vehicle);
+      const driver = Flags.Parking && ForwardSpeed === 0 && cart.children.find(isDriver);
       if (!driver) continue;
       // Detached first, or `give` would take the driver's own player along with the cart.
       stepDown(driver, cart);

@@ -1,7 +1,7 @@
 import { Transform2D, type Peer, type Server, type Stop } from 'replicore';
-import { Door } from '../shared/components.js';
+import { Door, Furniture } from '../shared/components.js';
 import { SWING_MS } from '../shared/doors.js';
-import { houses, interiorOf, town } from '../shared/map.js';
+import { town } from '../shared/map.js';
 import { poseOf } from '../shared/pose.js';
 import { canReachDoor } from '../shared/rules.js';
 import { distance } from '../shared/space.js';
@@ -13,8 +13,11 @@ const FURNISH_WITHIN = 14;
 const UNFURNISH_BEYOND = 18;
 const FURNISH_EVERY_MS = 200;
 
+/** The named container that holds a house's furniture. */
+const interiorOf = ({ name }: { name: string }): string => `interior ${name}`;
+
 export function addHouses(server: Server, players: Players): void {
-  server.world.load(houses);
+  for (const { node, parent } of server.world.query(Furniture)) if (node && parent) node.container = interiorOf(parent);
 
   // Anyone who holds the house may call this, and that is from much farther than an arm's length.
   server.handle(Door.rpcs.toggle, (door, _args, from) => {

@@ -4,7 +4,7 @@ import { Bag, Item, Player, Thrown } from '../shared/components.js';
 import type { ItemKind } from '../shared/kinds.js';
 import { town } from '../shared/map.js';
 import { poseOf, transformAt } from '../shared/pose.js';
-import { ItemPrefab, ThrownPrefab } from '../shared/prefabs.js';
+import { ItemPrefab, ThrownPrefab } from '../shared/assets.js';
 import { BAG_SLOTS, canReach, placeNear } from '../shared/rules.js';
 import type { Point } from '../shared/space.js';
 import type { Players } from './players.js';
@@ -15,7 +15,6 @@ export function addItems(server: Server, players: Players): void {
   const lay = (kind: ItemKind, at: Point): void => {
     server.world.spawn(ItemPrefab, { with: { Transform2D: transformAt(at), Item: { kind } } });
   };
-  for (const spot of town.items) lay(spot.kind, spot);
 
   // Of two players who ask in one tick, the first gets it: a call to a despawned entity is dropped.
   server.handle(Item.rpcs.pickUp, (item, _args, from) => {

@@ -4,7 +4,7 @@ import type { Bag, Player } from '../shared/components.js';
 import type { game } from '../shared/game.js';
 import { town } from '../shared/map.js';
 import { transformAt, type Placed } from '../shared/pose.js';
-import { PlayerPrefab } from '../shared/prefabs.js';
+import { PlayerPrefab } from '../shared/assets.js';
 import { tidyName } from '../shared/rules.js';
 
 export const VIEW_RADIUS = 50;

@@ -1,7 +1,7 @@
 import type { Server } from 'replicore';
 import { town } from '../shared/map.js';
 import { setPose } from '../shared/pose.js';
-import { VillagerPrefab } from '../shared/prefabs.js';
+import { VillagerPrefab } from '../shared/assets.js';
 import { Wander } from './wander.js';
 
 export function addVillagers(server: Server, count: number): void {

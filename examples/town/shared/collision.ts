@@ -13,7 +13,7 @@ export function moveCircle(
   dx: number,
   dz: number,
   radius: number,
-  isDoorOpen: (houseId: number) => boolean,
+  isDoorOpen: (house: string) => boolean,
 ): void {
   const length = Math.hypot(dx, dz);
   if (!Number.isFinite(length)) return;

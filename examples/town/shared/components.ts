@@ -1,6 +1,6 @@
-/** What the town's entities know, and what players may ask of them. */
+/** What the town's entities know, and what players may ask of them. Carts and nitro are in vehicle/vehicle.qtn. */
 import { component, rpc, t } from 'replicore';
-import { CART_SEATS, FURNITURE_KINDS, ITEM_KINDS, THROWN_KINDS } from './kinds.js';
+import { BLOCK_KINDS, CART_SEATS, FIXTURE_KINDS, FURNITURE_KINDS, ITEM_KINDS, THROWN_KINDS } from './kinds.js';
 import { BAG_SLOTS, NAME_BYTES } from './rules.js';
 
 const look = t.int({ min: 0, max: 255 });
@@ -40,12 +40,6 @@ export const Bag = component(
 /** Switched on while a player is in a cart. */
 export const Rider = component('Rider', { seat: t.int({ min: 0, max: CART_SEATS.length - 1 }) });
 
-export const Cart = component(
-  'Cart',
-  { look, speed: t.float(), parking: t.bool() },
-  { rpcs: { climbIn: rpc({}, { to: 'server', from: 'anyone' }) } },
-);
-
 export const Item = component(
   'Item',
   { kind: t.enum(ITEM_KINDS) },
@@ -53,13 +47,27 @@ export const Item = component(
 );
 
 /** `flown` is in metres. */
-export const Thrown = component('Thrown', { kind: t.enum(THROWN_KINDS), flown: t.float({ step: 0.01 }) });
+export const Thrown = component('Thrown', {
+  kind: t.enum(THROWN_KINDS),
+  by: t.ref(() => Player),
+  flown: t.float({ step: 0.01 }),
+});
 
-/** `house` is an index in `town.houses`. */
+/** `swungAt` is when it comes to rest. */
 export const Door = component(
   'Door',
-  { house: t.int({ min: 0 }), open: t.bool(), swungAt: t.deadline() },
+  { open: t.bool(), swungAt: t.deadline() },
   { rpcs: { toggle: rpc({}, { to: 'server', from: 'anyone' }) } },
 );
 
 export const Furniture = component('Furniture', { kind: t.enum(FURNITURE_KINDS) });
+
+// These describe the scenery, which both sides read off the map.
+export const Building = component(
+  'Building',
+  { width: t.float({ min: 3 }), depth: t.float({ min: 3 }) },
+  { replicated: false },
+);
+export const Block = component('Block', { kind: t.enum(BLOCK_KINDS) }, { replicated: false });
+export const Fixture = component('Fixture', { kind: t.enum(FIXTURE_KINDS) }, { replicated: false });
+export const Start = component('Start', {});

@@ -5,11 +5,11 @@ import { Door } from './components.js';
 export const SWING_MS = 400;
 
 /** Says whether a house's doorway lets things through, in the tick that is being simulated. */
-export function doorsOf(world: World): (houseId: number) => boolean {
-  return (houseId) => {
+export function doorsOf(world: World): (house: string) => boolean {
+  return (house) => {
     const door = world
       .query(Door)
-      .find((one) => one.get(Door).house === houseId)
+      .find((one) => one.parent?.name === house)
       ?.get(Door);
     return door !== undefined && (world.nowMs < door.swungAt ? !door.open : door.open);
   };

@@ -8,6 +8,13 @@ export type ThrownKind = (typeof THROWN_KINDS)[number];
 export const FURNITURE_KINDS = ['bed', 'table', 'chair', 'shelf', 'chest', 'barrel', 'hearth', 'rug'] as const;
 export type FurnitureKind = (typeof FURNITURE_KINDS)[number];
 
+export const BLOCK_KINDS = ['houses', 'park', 'square'] as const;
+export type BlockKind = (typeof BLOCK_KINDS)[number];
+
+export const FIXTURE_KINDS = ['tree', 'lamp', 'stall', 'fountain'] as const;
+export type FixtureKind = (typeof FIXTURE_KINDS)[number];
+export const FIXTURE_RADII: Record<FixtureKind, number> = { tree: 0.35, lamp: 0.15, stall: 1.6, fountain: 3 };
+
 export const PLAYER_RADIUS = 0.4;
 /** Wider than a doorway, so carts stay outdoors. */
 export const CART_RADIUS = 1.2;

@@ -1,44 +1,57 @@
-/** The houses, as a map. Both sides have it, so all that travels is how a house differs from it: an open door. */
-import { map } from 'replicore';
-import { createTown } from './layout.js';
-import { transformAt } from './pose.js';
-import { FurniturePrefab, HousePrefab } from './prefabs.js';
-import { toLocal, type Pose } from './space.js';
-import type { House } from './town.js';
+/** What never moves, read off the map. Walls and scenery are known to both sides, and so are never sent. */
+import { protocol, Transform2D, World } from 'replicore';
+import { Vehicle } from '../generated/index.js';
+import { assets } from './assets.js';
+import { Block, Building, Door, Fixture, Start } from './components.js';
+import { blockIndexAt, BLOCKS } from './grid.js';
+import { wallsOf } from './house.js';
+import { FIXTURE_RADII } from './kinds.js';
+import { poseOf } from './pose.js';
+import { Random } from './random.js';
+import type { Point } from './space.js';
+import type * as Plan from './town.js';
 
-export const town = createTown();
+export const townMap = assets.map('town');
 
-/** The named container that holds a house's furniture. */
-export function interiorOf(house: House): string {
-  return `interior ${house.id}`;
+/** A seed for colours and shapes, so that the map need not list one. */
+function lookAt({ x, z }: Point): number {
+  return new Random(Math.round(x * 10) * 4099 + Math.round(z * 10)).int(65536);
 }
 
-/** The map is hashed, and the last bits of `Math.sin` differ between JavaScript engines. */
-function rounded({ x, z, yaw }: Pose): Pose {
-  const round = (value: number): number => Math.round(value * 1000) / 1000 + 0;
-  return { x: round(x), z: round(z), yaw: round(yaw) };
-}
+/** It loads the map into a world of its own, since a client's world holds only what is near. */
+function survey(): Plan.Town {
+  const world = new World(protocol({ name: 'survey', ...assets }));
+  world.load(townMap);
+  const blocks = Array.from<Plan.Block>({ length: BLOCKS ** 2 });
+  for (const block of world.query(Block, Transform2D)) {
+    const { x, z } = poseOf(block);
+    blocks[blockIndexAt(x, z)] = { kind: block.get(Block).kind, x, z, houses: [], fixtures: [], walls: [] };
+  }
+  const gap = blocks.findIndex((block) => !block);
+  if (gap >= 0) throw new Error(`The map has no block in column ${gap % BLOCKS}, row ${Math.floor(gap / BLOCKS)}.`);
 
-function place(house: House) {
-  const within = (pose: Pose) => transformAt(rounded(toLocal(house, pose)));
-  const furniture = house.furniture.map((spot, index) => {
-    const values = {
-      Replicated: { container: interiorOf(house) },
-      Transform2D: within(spot),
-      Furniture: { kind: spot.kind },
-    };
-    return [`${spot.kind}${index}`, { prefab: FurniturePrefab, with: values }] as const;
+  for (const fixture of world.query(Fixture, Transform2D)) {
+    const [pose, { kind }] = [poseOf(fixture), fixture.get(Fixture)];
+    blocks[blockIndexAt(pose.x, pose.z)].fixtures.push({
+      ...pose,
+      kind,
+      radius: FIXTURE_RADII[kind],
+      look: lookAt(pose),
+    });
+  }
+  const houses = world.query(Door, Transform2D).map((door): Plan.House => {
+    const building = door.parent;
+    if (!building?.has(Building) || !building.has(Transform2D)) throw new Error('The map has a door outside a house.');
+    const pose = poseOf(building);
+    return { ...pose, ...building.read(Building), name: building.name, look: lookAt(pose), door: poseOf(door) };
   });
-  return {
-    prefab: HousePrefab,
-    with: { Transform2D: transformAt(rounded(house)) },
-    children: {
-      door: { with: { Transform2D: within(house.door), Door: { house: house.id } } },
-      ...Object.fromEntries(furniture),
-    },
-  };
+  for (const house of houses) {
+    const block = blocks[blockIndexAt(house.x, house.z)];
+    block.houses.push(house);
+    block.walls.push(...wallsOf(house));
+  }
+  const carts = world.query(Vehicle, Transform2D).map(poseOf);
+  return { blocks, houses, carts, starts: world.query(Start, Transform2D).map(poseOf) };
 }
 
-export const houses = map('houses', {
-  entities: Object.fromEntries(town.houses.map((house) => [`house${house.id}`, place(house)])),
-});
+export const town = survey();

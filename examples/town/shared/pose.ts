@@ -1,6 +1,6 @@
 /** Converts between the town's poses and `Transform2D`, whose y is the town's z and which turns the other way. */
 import { Transform2D, type Entity, type Snapshot } from 'replicore';
-import { toWorld, type Point, type Pose } from './space.js';
+import type { Point, Pose } from './space.js';
 
 /** An entity with a transform, and the components `C`. */
 export type Placed<C = never> = Entity<typeof Transform2D | C>;
@@ -18,12 +18,9 @@ export function poseOf(entity: Placed): Pose {
   return poseFrom(entity.worldTransform);
 }
 
-/** Where a client draws it, in the town's axes. */
+/** Where this peer draws it, in the town's axes. */
 export function drawnPoseOf(entity: Placed): Pose {
-  const pose = poseFrom(entity.drawn(Transform2D));
-  if (!entity.parent?.has(Transform2D)) return pose;
-  const frame = drawnPoseOf(entity.parent);
-  return { ...toWorld(frame, pose.x, pose.z), yaw: frame.yaw + pose.yaw };
+  return poseFrom(entity.drawnWorldTransform);
 }
 
 /** In the axes of the entity's parent, if it has one. */

@@ -16,20 +16,9 @@ export function toWorld(frame: Pose, x: number, z: number): Point {
   return { x: frame.x + x * cos + z * sin, z: frame.z - x * sin + z * cos };
 }
 
-/** Converts a pose in the town's axes to `frame`'s own. */
-export function toLocal(frame: Pose, pose: Pose): Pose {
-  const point = toWorld({ x: 0, z: 0, yaw: -frame.yaw }, pose.x - frame.x, pose.z - frame.z);
-  return { ...point, yaw: wrapAngle(pose.yaw - frame.yaw) };
-}
-
 /** The same direction, in [-π, π]. */
 export function wrapAngle(angle: number): number {
   return angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
-}
-
-/** Turns a yaw the short way towards a direction, by no more than `most`. */
-export function turnTowards(yaw: number, { x, z }: Point, most: number): number {
-  return wrapAngle(yaw + clamp(wrapAngle(Math.atan2(x, z) - yaw), -most, most));
 }
 
 export function clamp(value: number, min: number, max: number): number {

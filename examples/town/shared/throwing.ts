@@ -6,11 +6,15 @@ import { doorsOf } from './doors.js';
 import { PLAYER_RADIUS } from './kinds.js';
 import { town } from './map.js';
 import { drawnPoseOf, poseOf, setPose, transformAt, type Placed } from './pose.js';
-import { ThrownPrefab } from './prefabs.js';
-import { distance, toWorld, type Point } from './space.js';
+import { ThrownPrefab } from './assets.js';
+import { placeNear } from './rules.js';
+import { distance, toWorld } from './space.js';
 
 /** In metres and seconds. A tick's flight is shorter than a player is wide, so it cannot skip one. */
 export const THROWING = { speed: 16, range: 14, radius: 0.3, pause: 0.4 };
+
+/** In metres. The victim's tab cannot have predicted it, so this is where a correction can be seen to glide. */
+export const SHOVE = 0.8;
 
 const HAND_HEIGHT = 1.3;
 
@@ -23,11 +27,15 @@ export function throwFrom(world: World, player: Placed<typeof Player | typeof Ba
   const { x, z } = poseOf(player);
   setPose(player, x, z, yaw);
   world.spawn(ThrownPrefab, {
-    with: { Transform2D: transformAt({ x, z, yaw }), Transform2DVertical: { position: HAND_HEIGHT }, Thrown: { kind } },
+    with: {
+      Transform2D: transformAt({ x, z, yaw }),
+      Transform2DVertical: { position: HAND_HEIGHT },
+      Thrown: { kind, by: player },
+    },
   });
 }
 
-export const fly = simulation(ThrownPrefab, {}, (thrown, _input, { dt, world, isServer }) => {
+export const fly = simulation(ThrownPrefab, {}, (thrown, _input, { dt, world, isServer, rewind }) => {
   const stride = THROWING.speed * dt;
   const pose = poseOf(thrown);
   const goal = toWorld(pose, 0, stride);
@@ -35,19 +43,27 @@ export const fly = simulation(ThrownPrefab, {}, (thrown, _input, { dt, world, is
   setPose(thrown, pose.x, pose.z, pose.yaw);
   const share = (thrown.get(Thrown).flown += stride) / THROWING.range;
   thrown.get(Transform2DVertical).position = HAND_HEIGHT * (1 - share) * (1 + 2 * share);
-  const isStopped = share >= 1 || distance(pose, goal) > 0.01;
-  // The thrower's tab guesses at hits from what it draws. The server decides them, in server/hits.ts.
-  if (isStopped || (!isServer && victimOf(world, thrown, drawnPoseOf))) thrown.despawn();
+  // The server puts the others back where the thrower's tab drew them, so both sides find the same victim.
+  const victim = rewind(() => victimOf(world, thrown));
+  if (victim && isServer) strike(victim, thrown);
+  if (victim || share >= 1 || distance(pose, goal) > 0.01) thrown.despawn();
 });
 
-/** The player whom it touches, other than its thrower. */
-export function victimOf(
-  world: World,
-  thrown: Placed,
-  placeOf: (player: Placed) => Point,
-): Placed<typeof Player> | undefined {
-  const [at, thrower] = [poseOf(thrown), thrown.node?.owner?.id];
+function victimOf(world: World, thrown: Placed<typeof Thrown>): Placed<typeof Player> | undefined {
+  const [at, { by }] = [poseOf(thrown), thrown.get(Thrown)];
   return world
     .query(Player, Transform2D)
-    .find((one) => one.node?.owner?.id !== thrower && distance(placeOf(one), at) < PLAYER_RADIUS + THROWING.radius);
+    .find((one) => one.id !== by?.id && distance(drawnPoseOf(one), at) < PLAYER_RADIUS + THROWING.radius);
+}
+
+function strike(victim: Placed<typeof Player>, thrown: Placed<typeof Thrown>): void {
+  const { kind, by } = thrown.get(Thrown);
+  if (!victim.parent) {
+    const pose = poseOf(victim);
+    const { x, z } = placeNear(town, { ...pose, yaw: poseOf(thrown).yaw }, 0, SHOVE);
+    setPose(victim, x, z, pose.yaw);
+  }
+  victim.call(Player.rpcs.struck, { kind });
+  victim.call(Player.rpcs.tell, { text: `${by?.get(Player).name ?? 'Someone'}'s ${kind} hits you.` });
+  by?.call(Player.rpcs.tell, { text: `Your ${kind} hits ${victim.get(Player).name}.` });
 }

@@ -1,18 +1,10 @@
-import type { FurnitureKind, ItemKind } from './kinds.js';
+import type { BlockKind, FixtureKind } from './kinds.js';
 import type { Point, Pose } from './space.js';
-
-export interface FurnitureSpot extends Pose {
-  readonly kind: FurnitureKind;
-}
-
-export interface ItemSpot extends Point {
-  readonly kind: ItemKind;
-}
 
 /** A house's pose is the middle of its floor, facing the street. Every position in it is in the town's axes. */
 export interface House extends Pose {
-  /** Its index in `Town.houses`. */
-  readonly id: number;
+  /** Its name in the map. */
+  readonly name: string;
   /** Along the front wall. */
   readonly width: number;
   readonly depth: number;
@@ -20,10 +12,7 @@ export interface House extends Pose {
   readonly look: number;
   /** The middle of the doorway, facing out. */
   readonly door: Pose;
-  readonly furniture: readonly FurnitureSpot[];
 }
-
-export type FixtureKind = 'tree' | 'lamp' | 'stall' | 'fountain';
 
 /** Something outdoors that never moves, and blocks a circle of ground. */
 export interface Fixture extends Pose {
@@ -36,12 +25,12 @@ export interface Fixture extends Pose {
 export interface Wall extends Point {
   readonly halfX: number;
   readonly halfZ: number;
-  /** For a doorway, the id of its house. */
-  readonly doorOf?: number;
+  /** For a doorway, the name of its house. */
+  readonly doorOf?: string;
 }
 
 export interface Block extends Point {
-  readonly kind: 'houses' | 'park' | 'square';
+  readonly kind: BlockKind;
   readonly houses: House[];
   readonly fixtures: Fixture[];
   readonly walls: Wall[];
@@ -51,8 +40,8 @@ export interface Town {
   /** Row by row, from -z to +z. Streets fill the gaps between them. */
   readonly blocks: readonly Block[];
   readonly houses: readonly House[];
+  /** Where they start out parked. */
   readonly carts: readonly Pose[];
-  readonly items: readonly ItemSpot[];
   /** Where players appear: in the central square, in sight of each other. */
   readonly starts: readonly Pose[];
 }

@@ -12,14 +12,14 @@ const OPEN_ANGLE = -1.9;
 /** Every house's door, shut until told otherwise. */
 export class Doors {
   readonly root = new Group();
-  private readonly open = new Set<number>();
+  private readonly open = new Set<string>();
   private readonly leaves = new Map<House, Mesh>();
 
   constructor(private readonly town: Town) {}
 
-  setOpen(houseId: number, open: boolean): void {
-    if (open) this.open.add(houseId);
-    else this.open.delete(houseId);
+  setOpen(house: string, open: boolean): void {
+    if (open) this.open.add(house);
+    else this.open.delete(house);
   }
 
   update(dt: number, player: Point): void {
@@ -33,7 +33,7 @@ export class Doors {
   }
 
   private restingYaw(house: House): number {
-    return house.yaw + (this.open.has(house.id) ? OPEN_ANGLE : 0);
+    return house.yaw + (this.open.has(house.name) ? OPEN_ANGLE : 0);
   }
 
   private hang(house: House): Mesh {

@@ -1,5 +1,6 @@
+import type { FixtureKind } from '../../shared/kinds.js';
 import { Random } from '../../shared/random.js';
-import type { Fixture, FixtureKind } from '../../shared/town.js';
+import type { Fixture } from '../../shared/town.js';
 import { ring, type Builder } from './builder.js';
 import { SHADOW_SLANT } from './materials.js';
 import { DARK_WOOD, DYES, FLAME, IRON, LINEN, STONE, WOOD } from './palette.js';

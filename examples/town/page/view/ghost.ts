@@ -1,6 +1,6 @@
 import { Group, Mesh, MeshBasicMaterial } from 'three';
 import { clamp, distance, type Point, type Pose } from '../../shared/space.js';
-import { cartBody } from './carts.js';
+import { CART_BODIES } from './carts.js';
 import { byId } from './dom.js';
 import { figureGeometry } from './figure-model.js';
 
@@ -11,20 +11,20 @@ const [NEAR, APART] = [0.4, 0.8];
 /** Where the server last said that the local player, or their cart, is. */
 export class Ghost {
   private readonly material = new MeshBasicMaterial({ color: 0x2ec5ff, transparent: true });
-  private readonly shapes = {
+  private readonly shapes: Readonly<Record<string, Mesh>> = {
     player: new Mesh(figureGeometry('player').scale(1.15, 1.15, 1.15), this.material),
-    cart: new Mesh(cartBody(0).geometry, this.material),
+    wagon: new Mesh(CART_BODIES.wagon(0).geometry, this.material),
+    racer: new Mesh(CART_BODIES.racer(0).geometry, this.material),
   };
-  readonly root = new Group().add(this.shapes.player, this.shapes.cart);
+  readonly root = new Group().add(...Object.values(this.shapes));
 
   constructor() {
     this.root.visible = false;
   }
 
-  show(shape: 'player' | 'cart', { x, z, yaw }: Pose, drawn: Point): void {
+  show(shape: string, { x, z, yaw }: Pose, drawn: Point): void {
     const { root, shapes, material } = this;
-    shapes.player.visible = shape === 'player';
-    shapes.cart.visible = shape === 'cart';
+    for (const [name, mesh] of Object.entries(shapes)) mesh.visible = name === shape;
     root.position.set(x, 0.02, z);
     root.rotation.y = yaw;
     const gap = distance({ x, z }, drawn);

@@ -48,6 +48,14 @@ export class Hud {
     prompt.hidden = !prompt.hasChildNodes();
   }
 
+  /** The tank of the cart that the player is in. */
+  setNitro(tank: { readonly left: number; readonly most: number } | undefined): void {
+    byId('nitro').hidden = !tank;
+    if (!tank) return;
+    Object.assign(byId('tank'), { max: tank.most, value: tank.left });
+    byId('tank-value').textContent = `${Math.ceil(tank.left)} / ${tank.most}`;
+  }
+
   /** Shows a line for a few seconds. */
   notify(text: string): void {
     const notice = byId('notice');

@@ -5,6 +5,7 @@ export const IRON = 0x3d4048;
 export const GOLD = 0xffcd3c;
 export const LINEN = 0xfff6e2;
 export const FLAME = 0xffe58a;
+export const NITRO = 0x8f5bff;
 export const GRASS = 0x8fc262;
 
 /** Cloth, shutters and doors. */
