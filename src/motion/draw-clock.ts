@@ -7,6 +7,7 @@ import { Window } from './window.js';
 const SAMPLES = 128;
 /** The most that it allows for frames that are late. */
 const MOST_LATENESS_MS = 400;
+const SMALL_DELAY_MS = 138;
 /** It closes a gap at this rate, and runs at most this much faster or slower than real time. */
 const CLOSING_MS = 500;
 const MOST_SLEW = 0.08;
@@ -33,9 +34,9 @@ export class DrawClock {
     const { offsets, tickMs } = this;
     if (offsets.size === 0) return tickMs;
     const usual = offsets.quantile(0.5);
-    // Jitter and most of one lost frame are waited for. Waiting for anything rarer would delay everything else.
-    const lateness = Math.min(offsets.quantile(0.98), offsets.quantile(0.9) + 0.75 * tickMs) - usual;
-    return tickMs + Math.min(lateness, MOST_LATENESS_MS);
+    // Jitter is always waited for. The rarer stalls that losses cause are waited for only while the delay stays small.
+    const bearable = Math.max(offsets.quantile(0.8) - usual + tickMs / 2, SMALL_DELAY_MS - tickMs);
+    return tickMs + Math.min(offsets.quantile(0.98) - usual, bearable, MOST_LATENESS_MS);
   }
 
   /** A tick that it has passed, or will jump past. */
