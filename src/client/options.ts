@@ -31,13 +31,16 @@ export interface ClientHost {
 export const CLIENT_KEYS = ['token', 'join', 'limits', 'resume'];
 
 /** @internal */
-export function helloOf(core: Core, { token, join = {}, resume }: ClientOptions): Hello {
+export function helloOf(core: Core, { token, join, resume }: ClientOptions): Hello {
   if (token !== undefined && typeof token !== 'string')
     throw badArgument(`A token must be a string, but is ${show(token)}.`);
   if (resume !== undefined && typeof resume !== 'string')
     throw badArgument(`resume must be a client's resumeToken or undefined, but is ${show(resume)}.`);
   try {
-    const accepted = core.protocol.join.accept(join, core);
+    // A session that is taken over keeps the values that it joined with.
+    const type = core.protocol.join;
+    const accepted =
+      resume !== undefined && join === undefined ? type.initial : type.accept(join === undefined ? {} : join, core);
     return { token, join: accepted, resume: resume === undefined ? undefined : { token: resume, tick: 0 } };
   } catch (error) {
     throw placed(error, 'join');

@@ -1,4 +1,5 @@
-import { Client, room, Server } from 'replicore';
+import { Client, protocol, room, Server, t } from 'replicore';
+import { TestNet } from 'replicore/testing';
 import { describe, expect, test } from 'vitest';
 import { failure } from '../sessions/game.js';
 import { Blip, Box, Count, countsOf, Dial, Double, game, LANES, start, stateOf, statusesOf, upTo } from './game.js';
@@ -180,6 +181,18 @@ test('calls that have a receipt are forgotten, on both sides', () => {
 });
 
 describe('a reloaded page', () => {
+  test('need not give the join fields again', () => {
+    const join = { name: t.string(), level: t.int({ min: 1 }), deck: t.list(t.int()), extra: t.json() };
+    const net = new TestNet(room(protocol({ name: 'named', prefabs: [], join }), { reconnectMs: GRACE_MS }, () => {}));
+    const first = net.join({ join: { name: 'Ada', level: 3, deck: [1], extra: 2 } });
+    net.settle();
+    const page = net.join({ resume: first.resumeToken });
+    net.settle();
+    expect([page.status, page.identity]).toEqual(['connected', first.identity]);
+    expect(net.connectionOf(page).join).toEqual({ name: 'Ada', level: 3, deck: [1], extra: 2 });
+    expect(() => net.join()).toThrow('join lacks "name"');
+  });
+
   test('takes the session over with its token, and gets the calls that were never sent', async () => {
     const { net, server, client, got, connection, sessions } = playing();
     countsOf(client);
