@@ -22,7 +22,9 @@ const contentsOf = (folder: string) =>
 test('generated/ is what the .qtn files compile to', async () => {
   const copy = mkdtempSync(join(tmpdir(), 'town-gen-'));
   onTestFinished(() => rmSync(copy, { recursive: true }));
-  cpSync(join(here, 'shared/vehicle'), join(copy, 'shared/vehicle'), { recursive: true });
+  for (const path of ['shared/vehicle', 'generated/Vehicle.extension.ts']) {
+    cpSync(join(here, path), join(copy, path), { recursive: true });
+  }
   await replicore(copy, 'gen', 'shared/vehicle', '--out', 'generated', '--strict');
   expect(contentsOf(join(here, 'generated')), 'npm start renews it').toEqual(contentsOf(join(copy, 'generated')));
 });

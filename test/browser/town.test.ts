@@ -59,6 +59,7 @@ test('the overlay has real figures', async () => {
   await expect.poll(figure('#held'), PATIENCE).toSatisfy((held: number) => held > 500 && held < 2500);
   await expect.poll(figure('#bytes'), PATIENCE).toSatisfy((bytes: number) => bytes > 1000 && bytes < 100_000);
   await expect.poll(figure('#rtt'), PATIENCE).toBeGreaterThan(0);
+  expect(await ada.text('#lane')).toMatch(/^(stream|datagrams)$/);
 });
 
 test('the panel adds latency to the round trip', async () => {

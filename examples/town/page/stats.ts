@@ -6,10 +6,10 @@ const EVERY_MS = 1000;
 export function showStats(client: Client, hud: Hud): void {
   let last = { atMs: performance.now(), bytes: client.stats.bytesReceived };
   const timer = setInterval(() => {
-    const { bytesReceived: bytes, roundTripMs, rollbacks } = client.stats;
+    const { bytesReceived: bytes, roundTripMs, lane, rollbacks } = client.stats;
     const atMs = performance.now();
     const bytesPerSecond = ((bytes - last.bytes) * 1000) / (atMs - last.atMs);
-    hud.setStats({ held: client.world.query().length, bytesPerSecond, rttMs: roundTripMs, rollbacks });
+    hud.setStats({ held: client.world.query().length, bytesPerSecond, rttMs: roundTripMs, lane, rollbacks });
     last = { atMs, bytes };
   }, EVERY_MS);
 

@@ -8,6 +8,7 @@ export interface Stats {
   readonly held: number;
   readonly bytesPerSecond: number;
   readonly rttMs: number;
+  readonly lane: string;
   readonly rollbacks: number;
 }
 
@@ -22,6 +23,7 @@ export class Hud {
     byId('held').textContent = stats?.held.toFixed(0) ?? '–';
     byId('bytes').textContent = stats?.bytesPerSecond.toFixed(0) ?? '–';
     byId('rtt').textContent = stats?.rttMs.toFixed(1) ?? '–';
+    byId('lane').textContent = stats?.lane ?? '–';
     byId('rollbacks').textContent = stats?.rollbacks.toFixed(0) ?? '–';
   }
 

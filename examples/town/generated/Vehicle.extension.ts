@@ -1,8 +1,9 @@
-/** What .qtn cannot say of the Vehicle. A prototype's settings are shared by its carts and never sent. */
+/** Written by hand, and kept by `replicore gen`: what .qtn cannot say of the Vehicle. */
 import { rpc, t } from 'replicore';
-import { Axle, extend, Motor } from '../../generated/types.js';
+import { Axle, extend, Motor } from './types.js';
 
 export default extend('Vehicle', {
+  // Shared by a prototype's carts, and never sent.
   prototype: {
     Mass: t.fixed({ min: 1 }),
     Engine: t.struct(Motor),
