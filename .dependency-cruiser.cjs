@@ -75,7 +75,7 @@ module.exports = {
       { path: '^src/' },
       {
         dependencyTypes: ['local', 'npm-dev', 'npm-no-pkg'],
-        pathNot: ['^src/', '^node_modules/@types/', 'node_modules/(@types/)?(three|react)/'],
+        pathNot: ['^src/', '^node_modules/@types/', 'node_modules/(@types/)?(three|react|node-datachannel)/'],
       },
     ),
     rule('no-self-import', 'Inside src, import by relative path.', { path: '^src/' }, { path: '^dist/' }),

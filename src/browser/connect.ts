@@ -6,6 +6,7 @@ import { CLIENT_KEYS, type ClientOptions } from '../client/options.js';
 import { badArgument, messageOf, show } from '../errors.js';
 import { resolveLimits } from '../limits.js';
 import type { Conditioner } from '../link/transport.js';
+import type { OpenPeer } from './dialler.js';
 import { driveClient, now } from './drive.js';
 import { type Listener, type OpenSocket, SocketTransport } from './socket.js';
 
@@ -24,6 +25,8 @@ export interface ConnectOptions<Join = unknown> extends ClientOptions<Join> {
   readonly seat?: string;
   /** Leaves `client.update()` to the game loop. */
   readonly manual?: boolean;
+  /** If false, it keeps to the WebSocket even where the server has datagrams. If true, Node must have the package. */
+  readonly datagrams?: boolean;
   /** A `LinkConditioner`, to play under latency and loss. */
   readonly conditioner?: Conditioner;
 }
@@ -35,7 +38,7 @@ export type Connect = <Join>(
   options?: ConnectOptions<NoInfer<Join>>,
 ) => Promise<Client>;
 
-const KEYS = [...CLIENT_KEYS, 'room', 'id', 'options', 'create', 'seat', 'manual', 'conditioner'];
+const KEYS = [...CLIENT_KEYS, 'room', 'id', 'options', 'create', 'seat', 'manual', 'datagrams', 'conditioner'];
 
 function addressOf(url: string | URL): URL {
   const base = typeof location === 'undefined' ? undefined : location.href;
@@ -85,24 +88,28 @@ function addressToResume(first: URL, token: string): URL {
   return address;
 }
 
-export function connectWith(openSocket: OpenSocket): Connect {
+export function connectWith(openSocket: OpenSocket, openPeer: OpenPeer): Connect {
   return async (protocol, url, given = {}) => {
     checkKeys(given, KEYS, 'connect', 'BAD_ARGUMENT');
-    const { token, join, limits, resume, manual = false, conditioner } = given as ConnectOptions;
+    const { token, join, limits, resume, manual = false, datagrams = true, conditioner } = given as ConnectOptions;
     const address = addressToJoin(url, given as ConnectOptions);
     if (conditioner !== undefined && typeof conditioner?.carry !== 'function')
       throw badArgument(`connect: conditioner must be a LinkConditioner, but is ${show(conditioner)}.`);
+    if (typeof datagrams !== 'boolean')
+      throw badArgument(`connect: datagrams must be true or false, but is ${show(datagrams)}.`);
     const { inboxBytes } = resolveLimits(limits);
     const listener: Listener = {
       receive: (bytes) => (client.receive(bytes, now()), wake()),
       closed: (reason) => (client.closed(reason), wake()),
     };
+    const newTransport = (): SocketTransport =>
+      new SocketTransport(listener, conditioner, datagrams ? openPeer : undefined, redial);
     const redial = (resumeToken: string): SocketTransport => {
-      const next = new SocketTransport(listener, conditioner, redial);
+      const next = newTransport();
       next.open(openSocket, addressToResume(address, resumeToken), inboxBytes);
       return next;
     };
-    const transport = new SocketTransport(listener, conditioner, redial);
+    const transport = newTransport();
     // The client is made first, so that bad options fail before anything is opened.
     const client: Client = new Client(protocol, transport, { token, join, limits, resume, host: { clock: now } });
     transport.open(openSocket, resume === undefined ? address : addressToResume(address, resume), inboxBytes);

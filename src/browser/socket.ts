@@ -1,7 +1,9 @@
-/** One WebSocket as a transport. */
+/** One WebSocket as a transport, with the data channel that its server may invite it to. */
 import { tooLarge } from '../client/line.js';
 import { malformed, messageOf, ReplicationError } from '../errors.js';
-import type { Conditioner, Transport } from '../link/transport.js';
+import type { Conditioner, DatagramChannel, Transport } from '../link/transport.js';
+import { asSessionError } from '../wire/packets.js';
+import { Dialler, type OpenPeer } from './dialler.js';
 
 /** The part of a WebSocket that the browser's and `ws` have in common. */
 export interface Socket {
@@ -51,12 +53,14 @@ export class SocketTransport implements Transport {
   private readonly early: Uint8Array[] = [];
   private reason: ReplicationError | undefined = undefined;
   private isClosed = false;
+  private readonly dialler: Dialler;
   private readonly outward: (bytes?: Uint8Array) => void;
   private readonly inward: (bytes?: Uint8Array) => void;
 
   constructor(
     listener: Listener,
     conditioner: Conditioner | undefined,
+    openPeer: OpenPeer | undefined,
     readonly redial: (resumeToken: string) => Transport,
   ) {
     const write = (bytes?: Uint8Array): void => {
@@ -67,11 +71,25 @@ export class SocketTransport implements Transport {
     };
     const read = (bytes?: Uint8Array): void => {
       if (this.isClosed) return;
-      if (bytes) listener.receive(bytes);
-      else listener.closed(this.reason);
+      if (!bytes) return end(this.reason);
+      try {
+        if (this.dialler.take(bytes)) return;
+      } catch (error) {
+        return end(asSessionError(error));
+      }
+      listener.receive(bytes);
+    };
+    const end = (reason: ReplicationError | undefined): void => {
+      this.dialler.close();
+      listener.closed(reason);
     };
     this.outward = conditioner?.carry('stream', 'server', write) ?? write;
     this.inward = conditioner?.carry('stream', 'client', read) ?? read;
+    this.dialler = new Dialler(openPeer, this.outward, listener.receive, conditioner);
+  }
+
+  get datagrams(): DatagramChannel | undefined {
+    return this.dialler.channel;
   }
 
   get queuedBytes(): number {
@@ -84,6 +102,7 @@ export class SocketTransport implements Transport {
 
   close(): void {
     this.isClosed = true;
+    this.dialler.close();
     this.outward();
   }
 

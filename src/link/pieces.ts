@@ -8,8 +8,8 @@
 import { malformed } from '../errors.js';
 import { COUNTER_BYTES, getCounter, putCounter } from './serials.js';
 
-/** What fits one packet of a WebRTC data channel on any path. */
-export const DATAGRAM_BYTES = 1156;
+/** A WebRTC data channel adds up to 65 bytes, and 1,200 bytes of UDP fit any path. */
+export const DATAGRAM_BYTES = 1124;
 /** A packet's kind and one counter. */
 export const HEAD_BYTES = 1 + COUNTER_BYTES;
 export const ACK_BYTES = HEAD_BYTES + 4 + COUNTER_BYTES;

@@ -3,7 +3,7 @@
 /** A way to carry frames. */
 export type Lane = 'stream' | 'datagrams';
 
-/** Carries packets of up to 1,156 bytes, whole. It may lose, repeat and reorder them. */
+/** Carries packets of up to 1,124 bytes, whole. It may lose, repeat and reorder them. */
 export interface DatagramChannel {
   send(bytes: Uint8Array): void;
 }

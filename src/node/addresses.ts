@@ -18,10 +18,19 @@ const SWEEP_MS = 10_000;
 /** Past this many new ones between sweeps, rates are forgotten rather than memory spent on them. */
 const MOST_NEW_ADDRESSES = 65_536;
 
+/** An IPv4 address as itself, though it came in on an IPv6 socket. */
+export function plainAddress(ip: string): string {
+  return ip.replace(/^::ffff:(?=\d+\.)/i, '');
+}
+
+export function isLoopback(ip: string): boolean {
+  return ip === '::1' || plainAddress(ip).startsWith('127.');
+}
+
 /** One subscriber has a whole /64 of IPv6, so that counts as one address. */
 export function keyOfAddress(ip: string | undefined): string {
-  const plain = ip?.replace(/^::ffff:(?=\d+\.)/i, '');
-  if (plain === undefined || plain === '::1' || plain.startsWith('127.')) return LOOPBACK;
+  if (ip === undefined || isLoopback(ip)) return LOOPBACK;
+  const plain = plainAddress(ip);
   if (!plain.includes(':')) return plain;
   const [head, tail = []] = plain.split('::').map((part) => (part ? part.split(':') : []));
   const groups = [...head, ...Array<string>(Math.max(0, 8 - head.length - tail.length)).fill('0'), ...tail];

@@ -1,6 +1,9 @@
 /** `replicore/client` in Node, which has no WebSocket of its own before version 22. */
 import { WebSocket } from 'ws';
 import { type Connect, connectWith, type Socket } from '../browser/connect.js';
+import type { OpenPeer } from '../browser/dialler.js';
+import { isLoopback } from './addresses.js';
+import { loadLibrary, NodePeer } from './peer.js';
 
 export type { ConnectOptions } from '../browser/connect.js';
 export { offline, type OfflineOptions } from '../browser/offline.js';
@@ -19,7 +22,18 @@ class NodeSocket extends WebSocket {
   }
 }
 
-export const connect: Connect = connectWith(
+/** The package is loaded only when a server invites, so a game without datagrams never needs it. */
+const openPeer: OpenPeer = async (receive, { addresses }) =>
+  new NodePeer(await loadLibrary('connect'), { receive }, addresses.every(isLoopback) ? addresses[0] : undefined);
+
+const connectInNode = connectWith(
   (url, maxBytes) =>
     new NodeSocket(url, { maxPayload: Math.min(maxBytes, MOST_BYTES), perMessageDeflate: false }) as Socket,
+  openPeer,
 );
+
+/** Joins the server at `url`. It resolves when the first state is in. */
+export const connect: Connect = async (protocol, url, options) => {
+  if (options?.datagrams === true) await loadLibrary('connect');
+  return connectInNode(protocol, url, options);
+};

@@ -7,6 +7,7 @@ import { ReplicationError, show } from '../errors.js';
 import { refused } from '../server/door.js';
 import { asSessionError } from '../wire/packets.js';
 import type { Address, Addresses } from './addresses.js';
+import type { DatagramPort } from './datagram-port.js';
 import { Handshake } from './handshake.js';
 import { type Matchmaker, shuttingDown } from './matchmaker.js';
 import { decline, type Upgrade } from './routes.js';
@@ -24,6 +25,7 @@ const MOST_ORIGINS_REPORTED = 8;
 
 export class Gate {
   readonly handshakes = new Set<Handshake>();
+  datagrams: DatagramPort | undefined = undefined;
   private readonly server: WebSocketServer;
   private readonly strangeOrigins = new Set<string>();
   private told = 0;
@@ -52,6 +54,7 @@ export class Gate {
       return decline(stream, excess === 'connections' || excess === 'handshakes' ? 503 : 429);
     this.server.handleUpgrade(request, stream, head, (webSocket) => {
       const socket = new ClientSocket(webSocket, stream, limits, monitor);
+      if (this.datagrams) socket.allowDatagrams(this.datagrams, request.socket.localAddress);
       this.count(webSocket, excess ? undefined : address);
       if (excess) socket.refuse(refused(`limits.${excess}, ${limits[excess]}, is used up. Try again later`));
       else this.begin(socket, query);

@@ -7,13 +7,15 @@ export interface HostLimits extends Limits {
   readonly rooms: number;
   /** WebSockets at once. */
   readonly connections: number;
+  /** WebRTC data channels at once, open or opening. A client past this keeps to its WebSocket. */
+  readonly dataChannels: number;
   /** WebSockets that are not in a room yet, and the bytes that each may send until it is. */
   readonly handshakes: number;
   readonly handshakeBytes: number;
   /** Of one address: its WebSockets, and its attempts to connect or list. Loopback is exempt unless these are set. */
   readonly connectionsPerAddress: number;
   readonly requestsPerSecond: number;
-  /** What one WebSocket may send, of any kind, averaged over ten seconds. */
+  /** What one client may send, of any kind and by either lane, averaged over ten seconds. */
   readonly packetsPerSecond: number;
   readonly uploadBytesPerSecond: number;
   /** How long the setup of a room that is made on demand may take. */
@@ -26,6 +28,7 @@ export interface HostLimits extends Limits {
 export const HOST_DEFAULTS: Omit<HostLimits, keyof Limits> = {
   rooms: 10_000,
   connections: 20_000,
+  dataChannels: 1024,
   handshakes: 2048,
   handshakeBytes: 128 * 1024,
   connectionsPerAddress: 256,

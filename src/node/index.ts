@@ -2,5 +2,6 @@
 export { room } from '../server/room.js';
 export { readSave, type ReadSaveOptions, writeSave } from './saves.js';
 export { type Host, serve } from './serve.js';
+export type { DatagramOptions } from './datagram-options.js';
 export type { HostLimits } from './host-limits.js';
 export type { ServeOptions } from './serve-options.js';

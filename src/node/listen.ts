@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { isMainThread } from 'node:worker_threads';
 import { ReplicationError } from '../errors.js';
 
+export const DEFAULT_PORT = 2567;
 const STDERR = 2;
 
 /** Node would bury the one sentence under a line of our source. This acts only when the process is about to die. */
@@ -15,10 +16,17 @@ function exitPlainly(error: unknown): void {
   process.exit(1);
 }
 
-function failure(error: NodeJS.ErrnoException, port: number, host: string): ReplicationError {
+export function listenFailure(
+  error: NodeJS.ErrnoException,
+  port: number,
+  host: string,
+  what = 'Port',
+): ReplicationError {
+  // Once, and after the program's own monitors.
+  process.off('uncaughtExceptionMonitor', exitPlainly).on('uncaughtExceptionMonitor', exitPlainly);
   const messages: Record<string, string> = {
-    EADDRINUSE: `Port ${port} on ${host} is in use. Stop the program that has it, or choose another port.`,
-    EACCES: `Port ${port} on ${host} needs more rights than this process has. Choose a port above 1023.`,
+    EADDRINUSE: `${what} ${port} on ${host} is in use. Stop the program that has it, or choose another port.`,
+    EACCES: `${what} ${port} on ${host} needs more rights than this process has. Choose a port above 1023.`,
     EADDRNOTAVAIL: `This machine has no address ${host}. Use 127.0.0.1, or 0.0.0.0 for every address.`,
   };
   const message = messages[error.code ?? ''] ?? `Could not listen on port ${port} of ${host}: ${error.message}.`;
@@ -30,11 +38,7 @@ function failure(error: NodeJS.ErrnoException, port: number, host: string): Repl
 
 export function listen(http: HttpServer, port: number, host: string): Promise<void> {
   return new Promise((resolve, reject) => {
-    const fail = (error: Error): void => {
-      // Once, and after the program's own monitors.
-      process.off('uncaughtExceptionMonitor', exitPlainly).on('uncaughtExceptionMonitor', exitPlainly);
-      reject(failure(error, port, host));
-    };
+    const fail = (error: Error): void => reject(listenFailure(error, port, host));
     http.once('error', fail);
     http.listen(port, host, () => {
       http.off('error', fail);

@@ -17,12 +17,13 @@ export class Metrics implements Counters {
   private readonly players = new Gauge(this.named('players', 'Connections that are in a room.', 'room'));
   private readonly sockets = new Gauge(this.named('connections', 'Open WebSockets.'));
   private readonly handshakes = new Gauge(this.named('handshakes', 'WebSockets that are not in a room yet.'));
+  private readonly channels = new Gauge(this.named('data_channels', 'WebRTC data channels, open or opening.'));
   private readonly joins = new Counter(this.named('joins_total', 'Clients that were let into a room.', 'room'));
   private readonly leaves = new Counter(this.named('leaves_total', 'Sessions that ended.', 'room', 'code'));
   private readonly refusals = new Counter(this.named('refusals_total', 'Clients that were kept out.', 'reason'));
   private readonly errors = new Counter(this.named('errors_total', 'Errors that were reported.', 'code'));
-  private readonly sent = new Counter(this.named('sent_bytes_total', 'Bytes of the packets sent over WebSockets.'));
-  private readonly received = new Counter(this.named('received_bytes_total', 'Bytes read from WebSockets.'));
+  private readonly sent = new Counter(this.named('sent_bytes_total', 'Bytes of the packets sent to clients.'));
+  private readonly received = new Counter(this.named('received_bytes_total', 'Bytes read from clients.'));
   private readonly ticks = new Histogram({
     ...this.named('tick_seconds', "The time that one room's tick took.", 'room'),
     buckets: TICK_BUCKETS,
@@ -67,6 +68,7 @@ export class Metrics implements Counters {
       this.players.inc({ room }, players);
     }
     this.sockets.set(this.gate.connections);
+    this.channels.set(this.gate.datagrams?.peers ?? 0);
     this.handshakes.set(this.gate.handshakes.size);
     for (const [counter, total] of [
       [this.sent, monitor.bytesSent],

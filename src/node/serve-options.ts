@@ -4,6 +4,7 @@ import { Server as NetServer } from 'node:net';
 import { checkFunction, checkKeys, checkName, checkNumber, isRecord } from '../checks.js';
 import { badArgument, type ReplicationError, show } from '../errors.js';
 import { RoomDef } from '../server/room.js';
+import { checkDatagramOptions, type DatagramOptions } from './datagram-options.js';
 import type { HostLimits } from './host-limits.js';
 import type { Kind } from './instance.js';
 import type { Origins } from './origins.js';
@@ -17,6 +18,8 @@ export interface ServeOptions {
   readonly server?: HttpServer;
   /** Takes only WebSockets that ask for this path, and leaves the others to your server. */
   readonly path?: string;
+  /** Also sends by WebRTC, on one UDP port, to each client that it reaches. It needs the package node-datachannel. */
+  readonly datagrams?: boolean | DatagramOptions;
   readonly limits?: Partial<HostLimits>;
   /** The web pages that may connect. Unless set: those on the host name that they connect to, and on loopback. */
   readonly origins?: Origins;
@@ -30,7 +33,19 @@ export interface ServeOptions {
   readonly onError?: (error: ReplicationError, roomId?: string) => unknown;
 }
 
-const KEYS = ['port', 'host', 'server', 'path', 'limits', 'origins', 'proxies', 'listing', 'metrics', 'onError'];
+const KEYS = [
+  'port',
+  'host',
+  'server',
+  'path',
+  'datagrams',
+  'limits',
+  'origins',
+  'proxies',
+  'listing',
+  'metrics',
+  'onError',
+];
 
 /** @internal */
 export function kindsOf(given: unknown): Map<string, Kind> {
@@ -65,6 +80,7 @@ export function checkServeOptions(options: ServeOptions): void {
   if (typeof path !== 'string' || !path.startsWith('/'))
     throw badArgument(`serve: path must start with /, but is ${show(path)}.`);
   checkOperations(options);
+  checkDatagramOptions(options.datagrams);
   if (server === undefined) return;
   if (!((server as unknown) instanceof NetServer)) {
     throw badArgument(

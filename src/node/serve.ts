@@ -8,13 +8,15 @@ import { checkNumber } from '../checks.js';
 import type { Room } from '../server/room.js';
 import type { Rooms } from '../server/rooms.js';
 import { Addresses } from './addresses.js';
+import { DatagramPort } from './datagram-port.js';
 import { Gate, MOST_TOLD } from './gate.js';
 import { type HostLimits, resolveHostLimits } from './host-limits.js';
-import { addressOf, listen } from './listen.js';
+import { addressOf, DEFAULT_PORT, listen } from './listen.js';
 import { Matchmaker } from './matchmaker.js';
 import { Monitor } from './monitor.js';
 import { originCheck } from './origins.js';
 import { Pages } from './pages.js';
+import { loadLibrary } from './peer.js';
 import { route } from './routes.js';
 import { checkServeOptions, kindsOf, type ServeOptions } from './serve-options.js';
 import { timerMs } from './time.js';
@@ -23,6 +25,8 @@ export interface Host {
   /** The address to give `connect`. */
   readonly url: string;
   readonly port: number;
+  /** The UDP port, if there are `datagrams`. */
+  readonly datagramPort: number | undefined;
   readonly rooms: Rooms;
   /**
    * For an HTTP server of your own: answers a request for `/health`, `/rooms` or `/metrics` under `path`.
@@ -35,7 +39,6 @@ export interface Host {
   close(): Promise<void>;
 }
 
-const DEFAULT_PORT = 2567;
 const DRAIN_CHECK_MS = 20;
 
 /** With bounds on the connections that never get as far as a WebSocket. */
@@ -85,6 +88,7 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
   const shutDown = async (): Promise<void> => {
     stopRouting();
     await Promise.all([matchmaker.close(), gate.close()]);
+    await gate.datagrams?.close();
     if (listensHere && http.listening) await stopListening(http);
   };
 
@@ -96,11 +100,13 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
         metrics === true ? undefined : metrics.token,
       );
     }
+    const library = options.datagrams && (await loadLibrary('serve'));
     // Before any room, so that a second copy of a server runs none of the game: its onDispose could save over the first's.
     if (port !== undefined && !http.listening) {
       await listen(http, port, host);
       listensHere = true;
     }
+    if (library) gate.datagrams = await DatagramPort.open(library, options, http);
     await matchmaker.start();
   } catch (error) {
     await shutDown();
@@ -119,6 +125,7 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
     get port() {
       return current().port;
     },
+    datagramPort: gate.datagrams?.port,
     rooms: matchmaker.rooms,
     handle: pages.handle,
     drain: (ms) => drain(matchmaker, ms).then(close),

@@ -1,12 +1,16 @@
-/** One client's WebSocket, as a transport. Whatever it sends is metered before anything else is done with it. */
+/** One client's WebSocket and data channel, as a transport. Whatever it sends is metered before anything else is done with it. */
 import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import { now } from '../browser/drive.js';
 import { malformed, ReplicationError } from '../errors.js';
-import type { Transport } from '../link/link.js';
+import { DATAGRAM_BYTES } from '../link/pieces.js';
+import { OFFER } from '../link/signals.js';
+import type { DatagramChannel, Transport } from '../link/transport.js';
 import type { Endpoint } from '../server/server.js';
-import { closePacket } from '../wire/packets.js';
+import { asSessionError, closePacket, mayBeDatagram } from '../wire/packets.js';
+import type { DatagramPort } from './datagram-port.js';
 import type { HostLimits } from './host-limits.js';
+import { Inviter } from './inviter.js';
 import type { Monitor } from './monitor.js';
 import { Allowance } from './time.js';
 
@@ -32,6 +36,7 @@ function flooded(what: string, limit: keyof HostLimits, limits: HostLimits): Rep
 export class ClientSocket implements Transport {
   isClosed = false;
   private holder: Holder | undefined = undefined;
+  private inviter: Inviter | undefined = undefined;
   /** What it may still send before it is in a room, or after it was closed. */
   private bytesLeft: number;
   /** How late its rests ended. That earns no bytes, or a busy host would never find a flood out. */
@@ -53,8 +58,9 @@ export class ClientSocket implements Transport {
     socket.on('message', (data: Buffer, isBinary) => {
       const nowMs = now();
       if (!this.countPacket(nowMs)) return;
-      if (isBinary) this.holder?.receive(data, nowMs);
-      else this.fail(malformed('it is text'));
+      if (!isBinary) this.fail(malformed('it is text'));
+      else if (data[0] === OFFER && this.inviter) this.answer(this.inviter, data);
+      else this.holder?.receive(data, nowMs);
     });
     socket.on('ping', (data) => this.countPacket(now()) && socket.bufferedAmount === 0 && socket.pong(data));
     socket.on('pong', () => this.countPacket(now()));
@@ -66,6 +72,7 @@ export class ClientSocket implements Transport {
     });
     socket.on('close', () => {
       this.isClosed = true;
+      this.inviter?.close();
       this.holder?.closed();
     });
   }
@@ -74,9 +81,37 @@ export class ClientSocket implements Transport {
     return this.socket.bufferedAmount;
   }
 
+  get datagrams(): DatagramChannel | undefined {
+    return this.inviter?.channel;
+  }
+
+  allowDatagrams(port: DatagramPort, localAddress: string | undefined): void {
+    this.inviter = new Inviter(port, port.invitationAt(localAddress), this, this.limits, this.monitor);
+  }
+
+  private answer(inviter: Inviter, offer: Uint8Array): void {
+    try {
+      inviter.answer(offer);
+    } catch (error) {
+      this.fail(asSessionError(error));
+    }
+  }
+
+  receiveDatagram(bytes: Uint8Array): void {
+    const nowMs = now();
+    this.monitor.bytesReceived += bytes.length;
+    if (!this.countPacket(nowMs)) return;
+    if (!this.bytes.take(bytes.length, nowMs)) this.fail(flooded('bytes', 'uploadBytesPerSecond', this.limits));
+    else if (bytes.length > DATAGRAM_BYTES || !mayBeDatagram(bytes[0])) this.fail(malformed('it is no datagram'));
+    else this.holder?.receive(bytes, nowMs);
+  }
+
   handTo(holder: Holder, isInRoom: boolean): void {
     this.holder = holder;
-    if (isInRoom) this.bytesLeft = Infinity;
+    if (!isInRoom) return;
+    this.bytesLeft = Infinity;
+    // By the next turn, a client with a bad resume token has been closed.
+    if (!this.isClosed) this.inviter?.inviteAfter(0);
   }
 
   send(bytes: Uint8Array): void {
@@ -89,6 +124,7 @@ export class ClientSocket implements Transport {
     if (this.isClosed) return;
     this.isClosed = true;
     this.bytesLeft = LAST_BYTES;
+    this.inviter?.close();
     this.socket.close();
     const timer = setTimeout(() => this.socket.terminate(), CLOSE_WAIT_MS);
     this.socket.once('close', () => clearTimeout(timer));

@@ -88,7 +88,7 @@ describe.each(LANES)('on %s', (_, lane) => {
     net.settle();
     expect([statuses, client.world.query(Dial).length]).toEqual([['connected'], 4999]);
     expect(stateOf(client)).toEqual(stateOf({ world }));
-    expect(Math.max(0, ...sizes)).toBe(lane.datagrams ? 1156 : 0);
+    expect(Math.max(0, ...sizes)).toBe(lane.datagrams ? 1124 : 0);
   });
 
   test.each([false, true])('S22: a change after a long silence, and across the wrap (near it: %s)', (nearWrap) => {
