@@ -21,6 +21,9 @@ export interface Limits {
   readonly inputRepeatMs: number;
   /** Others' nodes that one client may simulate. */
   readonly simulatedNodes: number;
+  /** What one client is sent of snapshots in a tick. Larger ones are spread over several. */
+  readonly snapshotBytes: number;
+  readonly snapshotEntities: number;
 }
 
 const DEFAULTS: Limits = {
@@ -34,6 +37,8 @@ const DEFAULTS: Limits = {
   rollbackMs: 1000,
   inputRepeatMs: 250,
   simulatedNodes: 256,
+  snapshotBytes: 32 * 1024,
+  snapshotEntities: 2048,
 };
 
 /** Defaults of a field's `max` option. */

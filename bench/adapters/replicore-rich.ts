@@ -33,8 +33,8 @@ const game = protocol({
   space: { step: WORLD.step, angleSteps: WORLD.yawSteps },
 });
 
-/** The benchmark's clients decode afterwards, so they answer no pings. */
-const limits = { silenceMs: Infinity };
+/** The benchmark's clients decode afterwards, so they answer no pings. A join is timed whole, as in the other engines. */
+const limits = { silenceMs: Infinity, snapshotBytes: Infinity, snapshotEntities: Infinity };
 
 function ignore(): void {}
 

@@ -68,8 +68,8 @@ export const transform: Style<Entity<typeof Transform3D | typeof Stats>> = {
 };
 
 const CELL_METRES = 32;
-/** The benchmark's clients decode afterwards, so they answer no pings. */
-const limits = { silenceMs: Infinity };
+/** The benchmark's clients decode afterwards, so they answer no pings. A join is timed whole, as in the other engines. */
+const limits = { silenceMs: Infinity, snapshotBytes: Infinity, snapshotEntities: Infinity };
 
 function protocolFor({ radius }: Info): Protocol {
   const space = { step: WORLD.step, angleSteps: WORLD.yawSteps, cell: radius === Infinity ? undefined : CELL_METRES };

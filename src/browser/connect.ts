@@ -91,7 +91,16 @@ function addressToResume(first: URL, token: string): URL {
 export function connectWith(openSocket: OpenSocket, openPeer: OpenPeer): Connect {
   return async (protocol, url, given = {}) => {
     checkKeys(given, KEYS, 'connect', 'BAD_ARGUMENT');
-    const { token, join, limits, resume, manual = false, datagrams = true, conditioner } = given as ConnectOptions;
+    const {
+      token,
+      join,
+      limits,
+      resume,
+      onProgress,
+      manual = false,
+      datagrams = true,
+      conditioner,
+    } = given as ConnectOptions;
     const address = addressToJoin(url, given as ConnectOptions);
     if (conditioner !== undefined && typeof conditioner?.carry !== 'function')
       throw badArgument(`connect: conditioner must be a LinkConditioner, but is ${show(conditioner)}.`);
@@ -111,7 +120,14 @@ export function connectWith(openSocket: OpenSocket, openPeer: OpenPeer): Connect
     };
     const transport = newTransport();
     // The client is made first, so that bad options fail before anything is opened.
-    const client: Client = new Client(protocol, transport, { token, join, limits, resume, host: { clock: now } });
+    const client: Client = new Client(protocol, transport, {
+      token,
+      join,
+      limits,
+      resume,
+      onProgress,
+      host: { clock: now },
+    });
     transport.open(openSocket, resume === undefined ? address : addressToResume(address, resume), inboxBytes);
     const { ready, wake } = driveClient(client, manual);
     client.greet();

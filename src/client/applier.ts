@@ -1,5 +1,6 @@
 /** Applies what has arrived: a frame's state, then its signals and calls in their order. */
-import { LOOSE } from '../wire/packets.js';
+import type { Limits } from '../limits.js';
+import { LOOSE, PARTS } from '../wire/packets.js';
 import type { Core } from '../world/core.js';
 import type { Caller } from './caller.js';
 import { FrameReader } from './frames.js';
@@ -12,16 +13,25 @@ const NO_IDS = new Set<number>();
 
 export class Applier {
   private readonly frames: FrameReader;
+  /** Until the first state is whole. */
+  private isJoining = true;
 
   constructor(
-    private readonly core: Core,
+    core: Core,
+    limits: Limits,
     private readonly line: Line,
     private readonly mirror: Mirror,
     private readonly motion: Motion,
     private readonly waitlist: Waitlist,
     private readonly caller: Caller,
   ) {
-    this.frames = new FrameReader(core, mirror, motion);
+    this.frames = new FrameReader(core, mirror, motion, limits);
+    motion.pictures.pacedTickOf = (entity) => this.frames.pacing?.tickOf(entity);
+  }
+
+  get progress(): number {
+    const { progress } = this.frames.parts;
+    return this.isJoining && progress === 1 ? 0 : progress;
   }
 
   /** Runs the calls on the waitlist that need no frame to go on. */
@@ -29,20 +39,26 @@ export class Applier {
     if (this.waitlist.size > 0) this.waitlist.run(NO_IDS, () => false);
   }
 
-  /** @returns Whether it was the first frame over its transport. */
+  /** @returns Whether it completed the first state, or was the first frame over a later transport. */
   apply(packet: Uint8Array, arrivedMs: number): boolean {
     const { frames, motion, waitlist } = this;
     const kind = frames.input.load(packet).get(8);
-    const isFirst = this.core.identity === 0;
+    const isFirst = this.isJoining;
     if (kind === LOOSE) {
       for (const call of frames.readLoose()) waitlist.add(call, isFirst);
       this.runWaiting();
+      return false;
+    }
+    if (kind === PARTS) {
+      frames.parts.read(frames.input);
+      frames.input.finish();
       return false;
     }
     const isBack = this.line.closesGap();
     if (isBack) motion.restart();
     const { calls, gone } = frames.read(kind, isBack);
     motion.heard(arrivedMs);
+    if (isFirst) waitlist.renew();
     this.mirror.commit(gone, (isLeaving) => {
       for (const call of calls) {
         if ('args' in call) waitlist.add(call, isFirst);
@@ -50,6 +66,7 @@ export class Applier {
       }
       waitlist.run(gone, isLeaving);
     });
-    return isFirst || isBack;
+    this.isJoining &&= frames.parts.isJoining;
+    return !this.isJoining && (isFirst || isBack);
   }
 }

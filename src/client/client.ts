@@ -45,9 +45,11 @@ export class Client {
   readonly #applier: Applier;
   readonly #motion: Motion;
   readonly #onStatus: Listeners<[ClientStatus]>;
+  readonly #onProgress: Listeners<[number, Client]>;
   readonly #onClose: Listeners<[ReplicationError]>;
   #status: ClientStatus = 'connecting';
   #closeReason: ReplicationError | undefined = undefined;
+  #progress = 0;
   #updating = false;
   #nowMs = 0;
 
@@ -66,8 +68,10 @@ export class Client {
     const mirror = new Mirror(core, limits);
     this.world = World.around(core);
     this.#motion = new Motion(this.world, limits, line.link, mirror);
-    this.#applier = new Applier(core, line, mirror, this.#motion, this.#waitlist, caller);
+    this.#applier = new Applier(core, limits, line, mirror, this.#motion, this.#waitlist, caller);
     this.#onStatus = new Listeners('onStatus', core.reporter);
+    this.#onProgress = new Listeners('onProgress', core.reporter);
+    if (options.onProgress !== undefined) this.onProgress(options.onProgress);
     this.#onClose = new Listeners('onClose', core.reporter);
     core.host = {
       call: (entity, rpc, args) => caller.call(entity, rpc, args),
@@ -99,6 +103,11 @@ export class Client {
 
   get status(): ClientStatus {
     return this.#status;
+  }
+
+  /** How much has come of a join, a catch-up or anything else that is spread over ticks; 1 if nothing is on its way. */
+  get progress(): number {
+    return this.#progress;
   }
 
   /** Why the session ended, once it has. */
@@ -133,6 +142,11 @@ export class Client {
   /** Runs at the end of each `update`, when the drawn values are current. */
   onUpdate(listener: () => unknown): Stop {
     return this.#motion.onUpdate.add(listener);
+  }
+
+  /** Runs when `progress` has changed. */
+  onProgress(listener: (progress: number, client: Client) => unknown): Stop {
+    return this.#onProgress.add(listener);
   }
 
   onStatus(listener: (status: ClientStatus) => unknown): Stop {
@@ -206,12 +220,16 @@ export class Client {
     try {
       this.#motion.begin(nowMs, this.#clock?.());
       this.#applier.runWaiting();
-      for (let i = 0; i < line.inbox.length && !this.#closeReason; i++)
-        if (this.#applier.apply(line.inbox[i], line.arrivals[i])) this.#setStatus('connected');
+      for (let i = 0; i < line.inbox.length && !this.#closeReason; i++) {
+        const isIn = this.#applier.apply(line.inbox[i], line.arrivals[i]);
+        const { progress } = this.#applier;
+        if (progress !== this.#progress) this.#onProgress.emit((this.#progress = progress), this);
+        if (isIn) this.#setStatus('connected');
+      }
       line.clearInbox();
       line.keepAlive(nowMs);
       if (line.ending) throw line.ending;
-      if (line.hasGap) this.#setStatus('reconnecting');
+      if (line.hasGap && this.#status === 'connected') this.#setStatus('reconnecting');
       needsDrawing = this.#status !== 'connected';
       if (!needsDrawing) this.#motion.update();
       this.#caller.expire(nowMs);

@@ -1,6 +1,7 @@
 /** Reads frames, in the order that server/frames.ts writes their parts. */
 import { BitSource } from '../bits/source.js';
 import { malformed } from '../errors.js';
+import type { Limits } from '../limits.js';
 import { isReliable } from '../link/receipts.js';
 import { COUNTER_BITS } from '../link/serials.js';
 import { type Call, readCallOrResult, type Result } from '../wire/calls.js';
@@ -9,12 +10,14 @@ import { type Feed, FeedList } from '../wire/feed.js';
 import { readGuarded } from '../wire/guarded.js';
 import { readMotion } from '../wire/motion-reader.js';
 import { CALLS, DROPS, EVENTS, GUARDS, LOADS, OPENING, SNAPSHOTS } from '../wire/packets.js';
+import { PartReader } from '../wire/parts.js';
 import { RecordReader } from '../wire/record.js';
 import { readRecords, readSnapshots } from '../wire/snapshot.js';
 import type { Core } from '../world/core.js';
 import { hideOmitted, letGo, type Seen } from './catch-up.js';
 import type { Mirror } from './mirror.js';
 import type { Motion } from './motion.js';
+import { Pacing } from './pacing.js';
 
 /** The part of a frame that is not state. */
 export interface Delivery {
@@ -29,13 +32,21 @@ export class FrameReader {
   readonly input = new BitSource();
   private readonly list = new FeedList<Feed>();
   private readonly records: RecordReader;
+  readonly parts: PartReader;
+  /** Set while motion is slowed. */
+  pacing: Pacing | undefined = undefined;
+  /** Whether the frame that is being read has parts, and whether motion is slowed after it. */
+  private hasParts = false;
+  private slows = false;
 
   constructor(
     private readonly core: Core,
     private readonly mirror: Mirror,
     private readonly motion: Motion,
+    limits: Limits,
   ) {
     this.records = new RecordReader(mirror);
+    this.parts = new PartReader(mirror, this.records, limits.inboxBytes);
   }
 
   /**
@@ -48,14 +59,17 @@ export class FrameReader {
     if (!isOpening && (core.identity === 0 || followsGap)) throw malformed('the first frame is missing');
     this.motion.beforeFrame();
     core.decoding = true;
+    this.hasParts = this.slows = false;
     const seen = isOpening ? this.readOpening() : void core.tick++;
     if (header & LOADS) this.readLoads(isOpening ? core.loads.length : 0);
     if (header & DROPS) this.readDrops();
     if (header & EVENTS) this.readEvents();
-    for (let i = 0; i < list.moving.length; i++)
-      readMotion(input, list.moving[i], mirror.layouts.byTable, mirror.journal);
-    for (let i = list.moving.length - 1; i >= 0; i--) if (list.moving[i].movers === 0) list.still(list.moving[i]);
-    if (header & SNAPSHOTS) readSnapshots(input, mirror, this.records, list);
+    this.readMotion();
+    let known = list.feeds.length;
+    if (header & SNAPSHOTS) readSnapshots(input, mirror, list, this.readMembers);
+    if (this.slows) [this.pacing, known] = [new Pacing(mirror), 0];
+    for (; this.pacing && known < list.feeds.length; known++) this.pacing.adopt(list.feeds[known]);
+    if (!this.hasParts || this.parts.progress === 1) this.parts.clear();
     while (header & GUARDS && input.flag()) {
       // No entity has the id 0, which stands for the controls.
       const key = input.getWide();
@@ -68,12 +82,25 @@ export class FrameReader {
     return delivery;
   }
 
+  private readMotion(): void {
+    const { input, list, mirror, pacing } = this;
+    const { moving } = list;
+    if (!pacing)
+      for (let i = 0; i < moving.length; i++) readMotion(input, moving[i], mirror.layouts.byTable, mirror.journal);
+    else if (!pacing.read(input, moving)) this.pacing = undefined;
+    for (let i = moving.length - 1; i >= 0; i--) if (moving[i].movers === 0) list.still(moving[i]);
+  }
+
+  private readonly readMembers = (feed: Feed): void =>
+    this.hasParts ? this.parts.readMembers(this.input, feed) : readRecords(this.input, feed, this.mirror, this.records);
+
   private readOpening(): Seen {
     const { input, core } = this;
     const [tick, identity] = [input.getWide(), input.getWide()];
     if (core.identity !== 0 && (tick <= core.tick || identity !== core.identity))
       throw malformed('it is of another time');
     [core.tick, core.identity] = [tick, identity];
+    this.pacing = undefined;
     return letGo(this.list, this.mirror);
   }
 
@@ -92,7 +119,13 @@ export class FrameReader {
 
   private readDrops(): void {
     const { input, list } = this;
-    for (let left = input.getCount(); left > 0; left--) {
+    let left = input.getCount();
+    if (left === 0) {
+      if ((this.hasParts = input.flag())) this.parts.read(input);
+      this.slows = input.flag();
+      left = input.getCount();
+    }
+    for (; left > 0; left--) {
       const place = input.getSmall();
       if (place >= list.feeds.length) throw malformed('it drops a feed that is not held');
       this.mirror.drop(list.feeds[place]);

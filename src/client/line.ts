@@ -6,7 +6,7 @@ import { ClientLink, PACKET_OVERHEAD } from '../link/client-link.js';
 import type { Transport } from '../link/transport.js';
 import { Receipts } from '../link/receipts.js';
 import { asSessionError, CALLS, CLOSE, type Hello, helloPacket, LOOSE, MISMATCH } from '../wire/packets.js';
-import { PAUSE, readClose, readMismatch, readWelcome, RECEIPT, WELCOME } from '../wire/packets.js';
+import { PARTS, PAUSE, readClose, readMismatch, readWelcome, RECEIPT, WELCOME } from '../wire/packets.js';
 import type { Core } from '../world/core.js';
 import type { ClientHost } from './options.js';
 import { Resumer } from './resumer.js';
@@ -31,6 +31,8 @@ export class Line {
   private inboxBytes = 0;
   private waitingSinceMs = 0;
   private asksForPause = false;
+  /** Set once parts have come, which show that the server is there before any frame does. */
+  private hasParts = false;
 
   constructor(
     private readonly core: Core,
@@ -94,6 +96,7 @@ export class Line {
     const hostMs = Number.isFinite(nowMs) ? nowMs : (this.clock?.() ?? 0);
     if (inbox.length === 0) this.waitingSinceMs = hostMs;
     else if (!this.asksForPause && hostMs - this.waitingSinceMs > UNAPPLIED_MS) this.askForPause(true);
+    this.hasParts ||= bytes[0] === PARTS;
     if (bytes[0] & CALLS) this.receipts.dueBytes += bytes.length;
     this.inboxBytes += bytes.length + PACKET_OVERHEAD;
     this.arrivals[inbox.length] = nowMs;
@@ -146,7 +149,7 @@ export class Line {
     const { silenceMs } = this.limits;
     const isIn = core.identity !== 0;
     if (this.ending) return;
-    if (link.advance(nowMs, !isIn) >= silenceMs && !resumer.absence) {
+    if (link.advance(nowMs, !isIn && !this.hasParts) >= silenceMs && !resumer.absence) {
       this.lose(
         isIn
           ? new ReplicationError('TIMEOUT', `Nothing was heard from the server for ${silenceMs} ms.`)

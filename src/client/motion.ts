@@ -27,6 +27,8 @@ import type { Mirror } from './mirror.js';
 
 /** For how long an interpolated node goes on as it went, when its next frame is late. */
 const BEYOND_MS = 100;
+/** The same for one that a budget slows. */
+const PACED_BEYOND_MS = 1000;
 /** A game loop whose time is nearer than this to the host's is on the same clock. */
 const SAME_CLOCK_MS = 100;
 
@@ -35,6 +37,7 @@ class Moments implements Timeline {
   stamp = 0;
   predictedTick = 0;
   readonly beyondTicks: number;
+  readonly pacedBeyondTicks: number;
 
   constructor(
     private readonly clock: DrawClock,
@@ -42,6 +45,7 @@ class Moments implements Timeline {
     tickMs: number,
   ) {
     this.beyondTicks = BEYOND_MS / tickMs;
+    this.pacedBeyondTicks = PACED_BEYOND_MS / tickMs;
   }
 
   get drawnTick(): number {
@@ -64,7 +68,7 @@ export class Motion implements MotionHost {
   private readonly tickMs: number;
   private readonly clock: DrawClock;
   private readonly moments: Moments;
-  private readonly pictures: Pictures;
+  readonly pictures: Pictures;
   private readonly log: InputLog;
   private readonly writes: OwnWrites;
   private readonly predictor: Predictor;

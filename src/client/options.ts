@@ -5,6 +5,7 @@ import type { InputValues } from '../schema/field.js';
 import { placed } from '../schema/values/type.js';
 import type { Hello } from '../wire/packets.js';
 import type { Core } from '../world/core.js';
+import type { Client } from './client.js';
 
 export interface ClientOptions<Join = unknown> {
   /** For the room's `authenticate`. */
@@ -14,6 +15,8 @@ export interface ClientOptions<Join = unknown> {
   readonly limits?: Partial<Limits>;
   /** The `resumeToken` of an earlier client, such as the page before a reload, whose session this one takes over. */
   readonly resume?: string;
+  /** Added as by `client.onProgress`, in time for the join. */
+  readonly onProgress?: (progress: number, client: Client) => unknown;
   /** @internal */
   readonly host?: ClientHost;
 }
@@ -28,7 +31,7 @@ export interface ClientHost {
 }
 
 /** @internal */
-export const CLIENT_KEYS = ['token', 'join', 'limits', 'resume'];
+export const CLIENT_KEYS = ['token', 'join', 'limits', 'resume', 'onProgress'];
 
 /** @internal */
 export function helloOf(core: Core, { token, join, resume }: ClientOptions): Hello {

@@ -13,8 +13,8 @@ interface Waiting {
   readonly entity: EntityImpl | undefined;
   /** Reliable calls keep their order within one of these: a node, or a type of message. */
   readonly lane: EntityImpl | CallDef | undefined;
-  readonly sinceMs: number;
-  /** It came in the first frame, before the game could register a handler. */
+  sinceMs: number;
+  /** It came with the first state, before the game could register a handler. */
   readonly isEarly: boolean;
   /** What its arguments refer to, less what the server has said is destroyed. */
   ids: readonly number[];
@@ -42,6 +42,11 @@ export class Waitlist {
     def.args.refs(args, (id) => ids.push(id));
     const lane = def.reliable ? (entity ? nodeRootOf(entity) : def) : undefined;
     this.waiting.push({ call, entity, lane, sinceMs: this.core.nowMs, isEarly, ids });
+  }
+
+  /** Nothing's time runs out while the first state is on its way. */
+  renew(): void {
+    for (const item of this.waiting) item.sinceMs = this.core.nowMs;
   }
 
   /** Runs what can run, in order. */

@@ -18,6 +18,7 @@ export interface Timeline {
   readonly pastTick: number;
   /** How far past its newest frame an interpolated node goes on. */
   readonly beyondTicks: number;
+  readonly pacedBeyondTicks: number;
   /** Whether this client has assigned the field as its owner. It is then drawn as it is. */
   isOwn(column: Column, row: number): boolean;
 }
@@ -26,6 +27,8 @@ export class Picture {
   readonly trail: Trail;
   /** Whether its trail is of predicted ticks, and not of frames. */
   isAhead = false;
+  /** Whether a budget leaves gaps between its samples, across which it goes on as it went. */
+  isPaced = false;
   /** What `entity.drawn` returns. */
   view: object | undefined = undefined;
   private readonly values: Float64Array;
@@ -61,7 +64,7 @@ export class Picture {
     const { trail, timeline } = this;
     if (trail.isEmpty) this.smoothing.read(this.entity.row, out);
     else if (this.isAhead) trail.at(timeline.predictedTick, out);
-    else trail.at(timeline.drawnTick, out, timeline.beyondTicks);
+    else trail.at(timeline.drawnTick, out, this.isPaced ? timeline.pacedBeyondTicks : timeline.beyondTicks);
   }
 
   isOwn(column: Column): boolean {
@@ -73,16 +76,34 @@ export class Picture {
     const { values, trail, smoothing, timeline } = this;
     smoothing.read(this.entity.row, values);
     this.stamp = -1;
-    if (!this.isAhead && smoothing.snapsSteps && this.isLongStep()) trail.cut();
+    if (!this.isAhead && smoothing.snapsSteps && this.isLongStep(tick)) trail.cut();
     trail.forget(this.isAhead ? tick - 2 : timeline.pastTick);
     trail.add(tick, values);
   }
 
-  private isLongStep(): boolean {
+  /** Adds what the columns have if that is news, and glides over to it from where it had been expected. */
+  samplePaced(tick: number, isPaced: boolean): void {
+    const { trail } = this;
+    if (tick <= trail.newestTick) return;
+    // Otherwise nothing was drawn past the newest sample.
+    if (tick > trail.newestTick + 1 && !trail.isCut) this.keepShown();
+    this.sample(tick);
+    this.isPaced = isPaced;
+    this.endCorrection();
+  }
+
+  private keepShown(): void {
+    if (this.trail.isEmpty || this.before) return;
+    this.before = [this.current().slice(), this.values.slice()];
+    this.readPlain(this.before[1]);
+  }
+
+  private isLongStep(tick: number): boolean {
     const { values, trail } = this;
     if (trail.isEmpty) return false;
     const last = values.map((_, i) => trail.newest(i));
-    return this.smoothing.fields.some((field) => distance(field, values, last) > field.stepSnap);
+    const ticks = this.isPaced ? tick - trail.newestTick : 1;
+    return this.smoothing.fields.some((field) => distance(field, values, last) > ticks * field.stepSnap);
   }
 
   /** Has the trail go on from where it is at this moment, and not from its newest sample. */
@@ -95,10 +116,7 @@ export class Picture {
 
   /** Starts a new trail. Once it has samples, `endCorrection` glides over to it. */
   beginCorrection(isAhead: boolean): void {
-    if (!this.trail.isEmpty && !this.before) {
-      this.before = [this.current().slice(), this.values.slice()];
-      this.readPlain(this.before[1]);
-    }
+    this.keepShown();
     this.isAhead = isAhead;
     this.trail.clear();
   }

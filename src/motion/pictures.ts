@@ -18,6 +18,8 @@ export class Pictures {
   private readonly viewMakers = new Map<Store, (picture: Picture) => object>();
   private readonly jumpTicks = new WeakMap<EntityImpl, number>();
   private sampledTick = 0;
+  /** For a mover that is slowed by a budget, the tick that its numbers are of. */
+  pacedTickOf: (entity: EntityImpl) => number | undefined = () => undefined;
 
   constructor(
     private readonly layouts: Layouts,
@@ -66,7 +68,8 @@ export class Pictures {
   /** Begins a trail of frames. */
   start(picture: Picture): void {
     const { entity, smoothing } = picture;
-    const { tick } = this.layouts.core;
+    const pacedTick = this.pacedTickOf(entity);
+    const tick = pacedTick ?? this.layouts.core.tick;
     const { baseline } = this.layouts.of(entity.table);
     if (baseline.isMoving(entity.row) && this.jumpTicks.get(entity) !== tick) {
       const values = new Float64Array(smoothing.kinds.length);
@@ -74,6 +77,7 @@ export class Pictures {
       picture.trail.add(tick - 1, values);
     }
     picture.sample(tick);
+    picture.isPaced = pacedTick !== undefined;
   }
 
   /** Call when a frame's state is in. */
@@ -85,10 +89,13 @@ export class Pictures {
     for (const pictures of this.byEntity.values()) {
       if (pictures[0].entity.life === GONE) this.byEntity.delete(pictures[0].entity);
       else {
+        const pacedTick = this.pacedTickOf(pictures[0].entity);
         for (let i = 0; i < pictures.length; i++) {
-          if (pictures[i].isAhead) continue;
-          if (isGap) pictures[i].reset();
-          pictures[i].sample(tick);
+          const picture = pictures[i];
+          if (picture.isAhead) continue;
+          if (isGap) picture.reset();
+          if (pacedTick === undefined && !picture.isPaced) picture.sample(tick);
+          else picture.samplePaced(pacedTick ?? tick, pacedTick !== undefined);
         }
       }
     }

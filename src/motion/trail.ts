@@ -24,6 +24,10 @@ export class Trail {
     return this.last < 0;
   }
 
+  get isCut(): boolean {
+    return this.jumps;
+  }
+
   get newestTick(): number {
     return this.last < 0 ? -Infinity : this.data[this.last + TICK];
   }

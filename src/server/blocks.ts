@@ -1,8 +1,9 @@
 /** Encodes each feed's block once a tick, and its snapshot at most once. Frames are copied together from these. */
 import { BitSink } from '../bits/sink.js';
 import { writeArrivals, writeDepartures } from '../wire/events.js';
+import type { Feed } from '../wire/feed.js';
 import type { Layouts } from '../wire/layout.js';
-import { MotionWriter } from '../wire/motion-writer.js';
+import { MotionWriter, type Sleeper } from '../wire/motion-writer.js';
 import { RecordWriter } from '../wire/record.js';
 import { writeRecords } from '../wire/snapshot.js';
 import { grown } from '../world/bag.js';
@@ -53,8 +54,19 @@ export class Blocks {
     if (feed.number >= this.motionBounds.length) this.motionBounds = grown(this.motionBounds, 2 * feed.number + 2);
   }
 
-  encodeMotion(): void {
+  /** This tick's, by feed, if `encodeMotion` was asked to keep them. */
+  get sleepers(): ReadonlyMap<Feed, readonly Sleeper[]> | undefined {
+    return this.motionWriter.sleepers;
+  }
+
+  /** The size of this tick's motion in the feeds with these numbers. */
+  motionBits(numbers: readonly number[]): number {
+    return numbers.reduce((bits, number) => bits + this.motionBounds[number + 1] - this.motionBounds[number], 0);
+  }
+
+  encodeMotion(keepsSleepers: boolean): void {
     const { motion: out, moving } = this;
+    this.motionWriter.sleepers = keepsSleepers ? new Map() : undefined;
     const { byTable, core } = this.layouts;
     out.reset();
     this.motionWriter.write(out, moving, this.motionBounds, byTable, core.tick);
@@ -70,7 +82,8 @@ export class Blocks {
     if (kept < moving.length) moving.length = kept;
   }
 
-  copySnapshot(out: BitSink, feed: ServerFeed): void {
+  /** Encodes a feed's snapshot. @returns Its size. */
+  snapshotBits(feed: ServerFeed): number {
     const { snapshots } = this;
     if (feed.snapshotTick !== this.layouts.core.tick) {
       feed.snapshotTick = this.layouts.core.tick;
@@ -78,6 +91,11 @@ export class Blocks {
       writeRecords(snapshots, feed.members, this.records);
       feed.snapshotTo = snapshots.bitLength;
     }
-    out.copy(snapshots, feed.snapshotFrom, feed.snapshotTo);
+    return feed.snapshotTo - feed.snapshotFrom;
+  }
+
+  copySnapshot(out: BitSink, feed: ServerFeed): void {
+    this.snapshotBits(feed);
+    out.copy(this.snapshots, feed.snapshotFrom, feed.snapshotTo);
   }
 }

@@ -1,5 +1,6 @@
 /** The server's side of one client. */
 import type { BitSink } from '../bits/sink.js';
+import { checkNumber } from '../checks.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
 import type { Limits } from '../limits.js';
 import type { ServerLink } from '../link/server-link.js';
@@ -12,9 +13,11 @@ import { INSPECT } from '../schema/values/plain.js';
 import { Bag } from '../world/bag.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
+import { Budget } from './budget.js';
 import type { CallLog } from './call-log.js';
 import { Controls } from './controls.js';
 import type { Pass } from './door.js';
+import type { Pacer } from './pacer.js';
 import type { Rules } from './rules.js';
 import type { Ticket } from './tickets.js';
 import { type View, ViewImpl } from './view.js';
@@ -32,6 +35,8 @@ export interface Connection<Auth = unknown, Join = unknown> extends Peer {
   readonly dropped: boolean;
   readonly view: View;
   readonly stats: ConnectionStats & InputStats;
+  /** Its budget: what it is sent, on average. Motion and snapshots are slowed to fit. `Infinity` unless set. */
+  bytesPerSecond: number;
   /** Ends the session with DISCONNECTION and this reason, at once: what this tick would have sent is not sent. */
   kick(reason?: string): void;
 }
@@ -92,6 +97,11 @@ export class ConnectionImpl {
   pausedUntilMs = 0;
   /** The last tick that had more for it than that time passes. */
   newsTick = 0;
+  budget: Budget | undefined = undefined;
+  /** Set while its motion is slowed. */
+  pacer: Pacer | undefined = undefined;
+  /** The parts of snapshots that it was sent. */
+  parts = 0;
 
   /** For its next frame. */
   readonly calls = new Bag<Encoded>();
@@ -126,6 +136,17 @@ export class ConnectionImpl {
 
   get stats(): ConnectionStats & InputStats {
     return { ...this.link.stats, ...this.controls.stats };
+  }
+
+  get bytesPerSecond(): number {
+    return this.budget?.bytesPerSecond ?? Infinity;
+  }
+
+  set bytesPerSecond(given: number) {
+    const rate = checkNumber(given, 1, Infinity, 'connection.bytesPerSecond');
+    if (rate === Infinity) this.budget = undefined;
+    else if (this.budget) this.budget.bytesPerSecond = rate;
+    else this.budget = new Budget(rate, this.core.protocol.tickRate, this.link.stats.bytesSent, this.frames === 0);
   }
 
   kick(reason?: string): void {

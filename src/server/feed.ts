@@ -3,6 +3,7 @@ import { Events } from '../wire/events.js';
 import { Feed } from '../wire/feed.js';
 import type { Layouts } from '../wire/layout.js';
 import type { EntityImpl } from '../world/entity.js';
+import type { Edits } from './parts.js';
 import type { Rule } from './rules.js';
 import type { ViewImpl } from './view.js';
 
@@ -44,6 +45,9 @@ export class ServerFeed extends Feed {
   place = -1;
   /** Its entities that have guarded fields. */
   guarded: Set<EntityImpl> | undefined = undefined;
+  /** Set while it is being sent in parts. */
+  edits: Edits | undefined = undefined;
+  readonly madeTick: number;
 
   /**
    * @param serial Its number in the order of creation.
@@ -57,11 +61,13 @@ export class ServerFeed extends Feed {
     readonly solo: Solo | undefined,
   ) {
     super();
+    this.madeTick = layouts.core.tick;
   }
 
   protected override seat(entity: EntityImpl, slot: number): void {
     this.members[slot] = entity;
     this.layouts.byTable[entity.table.index].slots[entity.row] = slot;
+    this.edits?.change(slot);
   }
 
   get isEmpty(): boolean {

@@ -2,7 +2,7 @@
 import { BitSink } from '../bits/sink.js';
 import { ReplicationError } from '../errors.js';
 import type { Limits } from '../limits.js';
-import { isIdle } from '../wire/packets.js';
+import { isIdle, PARTS } from '../wire/packets.js';
 import type { Core } from '../world/core.js';
 import { CallLog } from './call-log.js';
 import type { ConnectionImpl } from './connection.js';
@@ -51,6 +51,7 @@ export class Flow {
     connection.blockedSinceMs = undefined;
     connection.asksForPause = false;
     connection.pausedUntilMs = 0;
+    if (connection.view.load) connection.view.load.isLost = true;
   }
 
   /** The client's `update` has stopped, or goes on. */
@@ -64,9 +65,11 @@ export class Flow {
     const { link, loose } = connection;
     if (!frame || !isIdle(frame)) connection.newsTick = this.core.tick;
     if (frame) {
-      connection.frames++;
       // A join may be larger than the limit by itself.
       connection.largestFrameBytes = Math.max(connection.largestFrameBytes, frame.length);
+    }
+    if (frame && frame[0] !== PARTS) {
+      connection.frames++;
       if (connection.log) this.markSent(connection, connection.log);
     }
     if (connection.dropped) return loose.clear();
@@ -74,6 +77,10 @@ export class Flow {
     if (loose.size > 0) this.sendLoose(connection);
     link.ping(nowMs);
     connection.ticket?.receipts.sendIfDue(connection.reliableCalls);
+    const { budget, pacer, view } = connection;
+    if (!budget) return;
+    budget.charge(link.stats.bytesSent, connection.isBehind || view.load?.isJoining === true);
+    pacer?.measure(frame?.length ?? 0, budget.lastBytes);
   }
 
   private markSent(connection: ConnectionImpl, log: CallLog): void {

@@ -1,19 +1,22 @@
 /**
  * Puts each client's frame together: shared blocks and snapshots, copied bit for bit, and its private part.
  *
- *   frame = header [opening] [loads bindings] [drops] [events] motion [snapshots] [guarded fields, controls]
- *           [visitors gone calls]
+ *   frame = header [opening] [loads bindings] [[parts, pacing] drops] [events] (motion | paced) [snapshots]
+ *           [guarded fields, controls] [visitors gone calls]
  */
 import { bitsFor } from '../bits/codes.js';
 import { BitSink } from '../bits/sink.js';
 import type { Layouts } from '../wire/layout.js';
-import { CALLS, DROPS, EVENTS, FRAME, GUARDS, LOADS, OPENING, SNAPSHOTS } from '../wire/packets.js';
+import { CALLS, DROPS, EVENTS, FRAME, GUARDS, LOADS, OPENING, packet, PARTS, SNAPSHOTS } from '../wire/packets.js';
 import { writeSnapshots } from '../wire/snapshot.js';
 import type { Blocks } from './blocks.js';
+import type { Budget } from './budget.js';
 import { CatchUps } from './catch-up.js';
 import type { ConnectionImpl } from './connection.js';
 import type { ServerFeed } from './feed.js';
 import type { Guards } from './guards.js';
+import type { Loader } from './loader.js';
+import { Pacer } from './pacer.js';
 import type { ViewImpl } from './view.js';
 
 /** Small frames are cut from one buffer, since a buffer of their own would cost more than their bytes. */
@@ -32,12 +35,17 @@ export class Frames {
   private slabView = new DataView(this.slab);
   private used = 0;
   private readonly catchUps: CatchUps;
+  /** The connections whose motion is slowed from the next tick on. */
+  private readonly slowing = new Set<ConnectionImpl>();
   private readonly copySnapshot = (out: BitSink, feed: ServerFeed): void => this.blocks.copySnapshot(out, feed);
 
   constructor(
     private readonly layouts: Layouts<ServerFeed>,
     private readonly blocks: Blocks,
     private readonly guards: Guards,
+    private readonly loader: Loader,
+    /** Cells per unit of length. */
+    private readonly scale: number,
   ) {
     this.catchUps = new CatchUps(layouts, blocks.records, guards);
   }
@@ -52,9 +60,10 @@ export class Frames {
     for (let i = 0; i < connections.length; i++) {
       const connection = connections[i];
       const { view, log } = connection;
+      if (connection.isBehind && !connection.isPaused) this.spreadCatchUp(connection);
       if (log !== undefined && !this.catchUps.prepare(connection, log)) continue;
       const header = this.headerFor(connection);
-      const beginsPlainly = (header & (OPENING | LOADS | DROPS)) === 0;
+      const beginsPlainly = (header & (OPENING | LOADS | DROPS)) === 0 && connection.pacer === undefined;
       // Views that hold the same feeds in the same order, as all do in a small room, get the very same blocks.
       if (
         beginsPlainly &&
@@ -75,7 +84,24 @@ export class Frames {
         connection.frame = this.take();
       } else connection.frame = plainFrame ??= this.take();
     }
-    for (let i = 0; i < connections.length; i++) this.advance(connections[i].view);
+    for (let i = 0; i < connections.length; i++) this.advance(connections[i]);
+  }
+
+  /** The connection stays paused for as long as parts go ahead of its catch-up. */
+  private spreadCatchUp(connection: ConnectionImpl): void {
+    if (this.loader.prepareCatchUp(connection)) return;
+    connection.isPaused = true;
+    connection.frame = packet(PARTS, (out) => this.loader.writeParts(out, connection));
+  }
+
+  /** Call once the view's list of moving feeds is this tick's. @returns Whether its motion is to be slowed. */
+  private review(connection: ConnectionImpl, budget: Budget): boolean {
+    const isOpening = connection.frames === 0 || connection.isBehind;
+    const bits = this.blocks.motionBits(connection.view.list.movingNumbers);
+    budget.forgives ||= isOpening;
+    if (connection.pacer || bits === 0 || bits <= 8 * budget.credit) return false;
+    this.slowing.add(connection);
+    return true;
   }
 
   private headerFor(connection: ConnectionImpl): number {
@@ -89,6 +115,8 @@ export class Frames {
       if (feed.woke) list.wake(feed);
     }
     eventful.size = kept;
+    const slows = connection.budget !== undefined && this.review(connection, connection.budget);
+    connection.pacer?.noteJumps();
     this.guarded.reset();
     this.guards.write(this.guarded, view);
     controls.write(this.guarded, this.layouts, this.guards);
@@ -96,7 +124,7 @@ export class Frames {
       FRAME |
       (connection.frames === 0 || isBehind ? OPENING : 0) |
       (connection.loads < this.layouts.core.loads.length || controls.hasBindings(this.layouts) ? LOADS : 0) |
-      (view.dropped.size > 0 ? DROPS : 0) |
+      (view.dropped.size > 0 || view.load || slows ? DROPS : 0) |
       (kept > 0 ? EVENTS : 0) |
       (view.added.size > 0 ? SNAPSHOTS : 0) |
       (this.guarded.bitLength > 0 ? GUARDS : 0) |
@@ -114,17 +142,36 @@ export class Frames {
       out.putWide(connection.id);
     }
     if (header & LOADS) this.writeLoads(connection);
-    if (header & DROPS) {
-      out.putSmall(view.dropped.size);
-      for (let i = 0; i < view.dropped.size; i++) out.putSmall(view.dropped.items[i]);
-    }
+    if (header & DROPS) this.writeDrops(connection);
     if (header & EVENTS) this.writeEvents(view);
-    out.copyEach(this.blocks.motion, this.blocks.motionBounds, view.list.movingNumbers);
+    if (connection.pacer) connection.pacer.write(out, this.blocks);
+    else out.copyEach(this.blocks.motion, this.blocks.motionBounds, view.list.movingNumbers);
+  }
+
+  /** The header has no bit to spare for what few frames have, so a count of 0 announces that. */
+  private writeDrops(connection: ConnectionImpl): void {
+    const { out } = this;
+    const { dropped, load } = connection.view;
+    const slows = this.slowing.size > 0 && this.slowing.has(connection);
+    if (load || slows) {
+      out.putSmall(0);
+      if (out.flag(load !== undefined)) this.loader.writeParts(out, connection);
+      out.flag(slows);
+    }
+    out.putSmall(dropped.size);
+    for (let i = 0; i < dropped.size; i++) out.putSmall(dropped.items[i]);
+  }
+
+  private writeSnapshots(view: ViewImpl): void {
+    const write = view.load
+      ? (out: BitSink, feed: ServerFeed): void => this.loader.writeMembers(out, view, feed)
+      : this.copySnapshot;
+    writeSnapshots(this.out, this.layouts.core, view.added, write);
   }
 
   private writeRest(connection: ConnectionImpl, header: number): void {
     const { out } = this;
-    if (header & SNAPSHOTS) writeSnapshots(out, this.layouts.core, connection.view.added, this.copySnapshot);
+    if (header & SNAPSHOTS) this.writeSnapshots(connection.view);
     if (header & GUARDS) {
       out.copy(this.guarded, 0, this.guarded.bitLength);
       out.flag(false);
@@ -197,13 +244,19 @@ export class Frames {
   }
 
   /** Makes the edits to a view's lists that its client makes on reading the frame. */
-  private advance(view: ViewImpl): void {
-    const { list, places, added, dropped, eventful, stilled } = view;
+  private advance(connection: ConnectionImpl): void {
+    const { list, places, added, dropped, eventful, stilled } = connection.view;
+    if (connection.pacer?.isOver) connection.pacer = undefined;
     for (let i = 0; i < stilled.size; i++) list.still(stilled.items[i]);
     stilled.clear();
     for (let i = 0; i < added.size; i++) {
       places.set(added.items[i], list.feeds.length);
       list.add(added.items[i]);
+      connection.pacer?.adopt(added.items[i]);
+    }
+    if (this.slowing.size > 0 && this.slowing.delete(connection)) {
+      connection.pacer = new Pacer(connection, this.layouts, this.scale);
+      for (const feed of list.feeds) connection.pacer.adopt(feed);
     }
     added.clear();
     dropped.clear();

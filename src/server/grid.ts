@@ -24,6 +24,12 @@ export function staysIn(column: number, row: number, x: number, y: number): bool
   return Math.abs(x - column - 0.5) <= HALF_WIDTH && Math.abs(y - row - 0.5) <= HALF_WIDTH;
 }
 
+/** How far a point is from a cell: 0 inside it. */
+export function cellDistance({ column, row }: Container, x: number, y: number): number {
+  const [dx, dy] = [Math.max(0, column - x, x - column - 1), Math.max(0, row - y, y - row - 1)];
+  return Math.sqrt(dx * dx + dy * dy);
+}
+
 /** Whether a circle, whose centre is given from a cell's corner, touches the cell with its margin. */
 function reaches(x: number, y: number, radius: number): boolean {
   const overX = Math.abs(x - 0.5) - HALF_WIDTH;

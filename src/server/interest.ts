@@ -7,6 +7,7 @@ import { hierarchyRootOf } from '../world/tree.js';
 import type { Containers } from './containers.js';
 import { type Container, type ServerFeed, WORLD } from './feed.js';
 import type { Guards } from './guards.js';
+import type { Loader } from './loader.js';
 import type { Pulls } from './pulls.js';
 import type { Rules } from './rules.js';
 import { type Follow, isDistance, type ViewImpl } from './view.js';
@@ -34,6 +35,8 @@ export function inSnapshotOrder(a: ServerFeed, b: ServerFeed): number {
 export class Interest {
   private stamp = 0;
   private readonly wanted: ServerFeed[] = [];
+  /** What the view that is choosing has just let go of. */
+  private readonly dropped: ServerFeed[] = [];
   private readonly near: Container[] = [];
   private readonly hidden = new Set<ServerFeed>();
   /** A follow lasts through the tick in which its entity is despawned, or a player would miss their own end. */
@@ -45,6 +48,7 @@ export class Interest {
     private readonly rules: Rules,
     private readonly guards: Guards,
     private readonly pulls: Pulls,
+    private readonly loader: Loader,
   ) {}
 
   update(connections: readonly { readonly view: ViewImpl }[]): void {
@@ -58,6 +62,7 @@ export class Interest {
       const moved = view.follows.length > 0 && this.track(view);
       const isStale = all || view.stale || view.polling || containers?.some((container) => covers(view, container));
       if (isStale || (moved && !this.shift(view))) this.choose(view);
+      if (this.dropped.length > 0) this.dropped.length = 0;
     }
   }
 
@@ -176,13 +181,14 @@ export class Interest {
     // From the end, so that the feed that fills a gap has been looked at.
     for (let place = feeds.length - 1; place >= 0; place--)
       if (feeds[place].stamp !== this.stamp) this.drop(view, place);
-    if (view.places.size < this.wanted.length) this.add(view, this.wanted);
+    if (view.places.size < this.wanted.length || view.load) this.add(view, this.wanted);
   }
 
   private drop(view: ViewImpl, place: number): void {
     const { list, places } = view;
     const feed = list.feeds[place];
     view.dropped.push(place);
+    this.dropped.push(feed);
     list.drop(place);
     places.delete(feed);
     if (place < list.feeds.length) places.set(list.feeds[place], place);
@@ -193,7 +199,8 @@ export class Interest {
   }
 
   private add(view: ViewImpl, feeds: readonly ServerFeed[]): void {
-    for (const feed of feeds.filter((one) => !view.holds(one)).sort(inSnapshotOrder)) {
+    const fresh = feeds.filter((feed) => !view.holds(feed));
+    for (const feed of this.loader.admit(view, fresh, this.dropped).sort(inSnapshotOrder)) {
       view.added.push(feed);
       view.places.set(feed, -1);
       feed.holders.push(view);

@@ -45,6 +45,8 @@ function isUnsendable(feed: ServerFeed | undefined): boolean {
 export class Outbox {
   private pending: Outgoing[] = [];
   private sending: readonly Outgoing[] = [];
+  /** Reliable calls on nodes that are on their way to a view. They go with the frame that brings the node. */
+  private readonly deferred = new Map<ViewImpl, Outgoing[]>();
   private sink = new BitSink();
   /** Ids that a client may be waiting for, so that it can be told if they are despawned. */
   private readonly awaited = new Map<number, { untilMs: number; readonly by: Set<ConnectionImpl> }>();
@@ -53,6 +55,8 @@ export class Outbox {
     private readonly layouts: Layouts<ServerFeed>,
     private readonly limits: Limits,
     private readonly drop: (def: CallDef, reason: string, connection: ConnectionImpl | null) => void,
+    /** The views that are being sent feeds in parts. */
+    private readonly loading: ReadonlySet<ViewImpl>,
   ) {}
 
   private add(
@@ -129,23 +133,66 @@ export class Outbox {
 
   /** Call once the views have their feeds. */
   deliver(connections: readonly ConnectionImpl[]): void {
-    const { core } = this.layouts;
+    if (this.deferred.size > 0) this.postDeferred();
     for (const call of this.sending) {
       const { def, entity, visit, allowed, before } = call;
-      const referents = call.ids.map((id) => (core.isGone(id) ? undefined : this.layouts.feedOf(core.index.get(id)!)));
+      const referents = this.referentsOf(call);
       if (!entity) for (const connection of allowed ?? connections) this.post(call, connection, referents);
       const feed = visit?.feed ?? (entity?.alive ? this.layouts.feedOf(entity) : undefined);
       const after = this.holdersOf(call, feed);
       for (let i = 0; i < before.length; i++) this.post(call, before[i].connection as ConnectionImpl, referents);
       for (let i = 0; i < after.length; i++)
         if (after[i] !== before[i]) this.post(call, after[i].connection as ConnectionImpl, referents);
-      if (!entity || before.length + after.length > 0) continue;
+      const isDeferred = this.loading.size > 0 && this.defer(call);
+      if (!entity || isDeferred || before.length + after.length > 0) continue;
       if (call.directed) this.drop(def, 'its owner does not hold the node', [...allowed!][0]);
       else if (before === NOBODY && isUnsendable(feed))
         this.drop(def, 'its node ended before it could be sent. Keep the node until the next tick', null);
     }
     if (this.sending.length > 0) this.sending = [];
     this.checkAwaited();
+  }
+
+  private referentsOf({ ids }: Outgoing): (ServerFeed | undefined)[] {
+    const { core } = this.layouts;
+    return ids.map((id) => (core.isGone(id) ? undefined : this.layouts.feedOf(core.index.get(id)!)));
+  }
+
+  private isOnItsWay({ entity }: Outgoing, view: ViewImpl): boolean {
+    const feed = entity?.alive ? this.layouts.feedOf(entity) : undefined;
+    return !!feed && !view.holds(feed) && !!view.load?.deliveries.has(feed);
+  }
+
+  /** @returns Whether it waits for any view. */
+  private defer(call: Outgoing): boolean {
+    const { allowed, except, encoded, before } = call;
+    let isDeferred = false;
+    for (const view of encoded.isReliable ? this.loading : []) {
+      const connection = view.connection as ConnectionImpl;
+      if (connection === except || allowed?.has(connection) === false) continue;
+      if (!this.isOnItsWay(call, view) || before.includes(view)) continue;
+      const calls = this.deferred.get(view) ?? [];
+      view.load!.isRushed ||= calls.push(call) >= this.limits.waitlistCalls;
+      this.deferred.set(view, calls);
+      isDeferred = true;
+    }
+    return isDeferred;
+  }
+
+  private postDeferred(): void {
+    for (const [view, calls] of this.deferred) {
+      const connection = view.connection as ConnectionImpl;
+      const waiting = calls.filter((call) => {
+        const { entity, def, directed } = call;
+        if (this.isOnItsWay(call, view)) return true;
+        if (entity!.alive && view.holds(this.layouts.feedOf(entity!)))
+          this.post(call, connection, this.referentsOf(call));
+        else if (directed) this.drop(def, 'its node was gone before its owner had it', connection);
+        return false;
+      });
+      if (waiting.length > 0) this.deferred.set(view, waiting);
+      else this.deferred.delete(view);
+    }
   }
 
   /** @param referents The feed of each entity that the arguments refer to; undefined for one that is gone. */
@@ -165,7 +212,7 @@ export class Outbox {
     if (visit) for (const entity of visit.entities) connection.visitors.add(entity);
     connection.calls.push(encoded);
     // The calls of a first frame wait for their handlers.
-    let waits = connection.frames === 0;
+    let waits = connection.frames === 0 || (ids.length > 0 && connection.view.load?.isJoining === true);
     for (let i = 0; i < referents.length; i++) waits ||= !connection.view.holds(referents[i]);
     if (ids.length > 0 && (waits || connection.waitsUntilMs > 0)) this.watch(ids, connection, waits);
   }

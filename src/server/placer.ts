@@ -146,7 +146,10 @@ export class Placer {
   /** The feed of a hierarchy. It is chosen once in a tick, so nothing enters two. */
   feedFor(root: EntityImpl): ServerFeed {
     if (!root.extra?.children?.length) return this.containers.feedFor(root);
-    if (!this.chosen.has(root)) this.chosen.set(root, this.containers.feedFor(root));
+    if (!this.chosen.has(root)) {
+      if (!root.extra.placement && !this.layouts.feedOf(root)) this.rules.weigh(root);
+      this.chosen.set(root, this.containers.feedFor(root));
+    }
     return this.chosen.get(root)!;
   }
 

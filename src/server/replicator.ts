@@ -14,6 +14,7 @@ import type { ServerFeed } from './feed.js';
 import { Frames } from './frames.js';
 import { Guards } from './guards.js';
 import { Interest } from './interest.js';
+import { Loader } from './loader.js';
 import { Outbox } from './outbox.js';
 import { type PlacementWatcher, Placer } from './placer.js';
 import { Pulls } from './pulls.js';
@@ -30,6 +31,7 @@ export class Replicator implements PlacementWatcher {
   readonly outbox: Outbox;
   private readonly placer: Placer;
   private readonly blocks: Blocks;
+  private readonly loader: Loader;
   private readonly frames: Frames;
   private readonly hasExtractors: boolean;
   private readonly hasSavers: boolean;
@@ -45,11 +47,12 @@ export class Replicator implements PlacementWatcher {
     this.containers = new Containers(layouts, rules);
     this.guards = new Guards(layouts, rules);
     this.pulls = new Pulls(layouts, rules);
-    this.interest = new Interest(layouts, this.containers, rules, this.guards, this.pulls);
-    this.outbox = new Outbox(layouts, limits, drop);
-    this.placer = new Placer(layouts, this.containers, rules, this);
     this.blocks = new Blocks(layouts);
-    this.frames = new Frames(layouts, this.blocks, this.guards);
+    const loader = (this.loader = new Loader(layouts, limits, this.blocks, this.containers.scale));
+    this.interest = new Interest(layouts, this.containers, rules, this.guards, this.pulls, loader);
+    this.outbox = new Outbox(layouts, limits, drop, loader.views);
+    this.placer = new Placer(layouts, this.containers, rules, this);
+    this.frames = new Frames(layouts, this.blocks, this.guards, loader, this.containers.scale);
     this.hasSavers = core.protocol.components.items.some(({ hooks }) => hooks.save);
     this.hasExtractors = core.protocol.components.items.some(({ hooks }) => hooks.beforeExtract);
     core.signals.owner.add((node) => this.askRulesAgain(node));
@@ -69,19 +72,34 @@ export class Replicator implements PlacementWatcher {
       placer.run();
       outbox.placeVisitors(placer, this.rules);
       blocks.encodeEvents(placer.eventful);
+      const isAnyPaced = this.noteEvents(open);
       placer.settle();
-      blocks.encodeMotion();
+      blocks.encodeMotion(isAnyPaced);
       guards.encode();
       this.interest.update(open);
       if (this.unsent.length > 0) this.sendUnsent();
       guards.distribute();
       outbox.deliver(all);
       this.frames.build(open);
+      this.loader.finish();
       placer.freeDead();
       this.containers.sweep();
     } finally {
       this.lock(false);
     }
+  }
+
+  /** @returns Whether any connection's motion is slowed. */
+  private noteEvents(open: readonly ConnectionImpl[]): boolean {
+    let isAnyPaced = false;
+    if (this.loader.views.size > 0) this.loader.noteEvents();
+    for (let i = 0; i < open.length; i++) {
+      // A catch-up starts afresh.
+      if (open[i].isBehind) open[i].pacer = undefined;
+      open[i].pacer?.noteEvents();
+      isAnyPaced ||= open[i].pacer !== undefined;
+    }
+    return isAnyPaced;
   }
 
   private lock(locked: boolean): void {
@@ -130,6 +148,7 @@ export class Replicator implements PlacementWatcher {
 
   moved(entity: EntityImpl, from: ServerFeed | undefined, to: ServerFeed | undefined): void {
     this.guards.moved(entity, from, to);
+    if (from && to && from !== to) this.loader.crossed(from, to);
     if (!this.pulls.inUse || !this.pulls.byHolder.has(entity)) return;
     for (const view of [...(from?.holders ?? []), ...(to?.holders ?? [])]) view.stale = true;
   }

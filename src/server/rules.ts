@@ -46,7 +46,11 @@ export function nodeIn(core: Core, given: unknown, place: string): EntityImpl {
 }
 
 /** @internal */
+/** In entities. */
+export const BIG_HIERARCHY = 256;
+
 export class Rules {
+  private big: WeakSet<EntityImpl> | undefined = undefined;
   /** Set by a change whose effect on each view is not worth working out. */
   everyViewIsStale = false;
   private readonly conditions = new Map<string, Rule>();
@@ -196,7 +200,14 @@ export class Rules {
 
   /** Whether a hierarchy needs a feed of its own. */
   setsApart(root: EntityImpl): boolean {
-    return root.blueprint.options!.stayOnceSeen || this.singlesOut(root);
+    return root.blueprint.options!.stayOnceSeen || this.big?.has(root) || this.singlesOut(root);
+  }
+
+  /** Call for a new hierarchy. A big one gets a feed of its own, so that it can be sent in parts (rule N6). */
+  weigh(root: EntityImpl): void {
+    let size = 0;
+    eachNode(root, ({ entry }) => (size += entry.members.length) <= BIG_HIERARCHY);
+    if (size > BIG_HIERARCHY) (this.big ??= new WeakSet()).add(root);
   }
 
   /** Whether a rule, a view or a reference names a node or any below it. */

@@ -10,6 +10,7 @@ import { type EntityImpl, entityIn } from '../world/entity.js';
 import { readGround } from '../world/transforms.js';
 import type { ServerFeed } from './feed.js';
 import { Reach } from './grid.js';
+import type { Load } from './loader.js';
 import { nodeIn, type Rules } from './rules.js';
 
 /** What a view asks for adds up. Each method but `groups` returns a function that takes the request back. */
@@ -74,6 +75,8 @@ export class ViewImpl {
   readonly guarded = new Set<EntityImpl>();
   /** Its feeds that have lost their last mover. */
   readonly stilled = new Bag<ServerFeed>();
+  /** Set while snapshots are being spread over ticks. */
+  load: Load | undefined = undefined;
 
   constructor(
     private readonly core: Core,

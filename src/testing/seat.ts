@@ -94,6 +94,7 @@ export class Seat {
     return () => {
       if (sent.some(([pipe, count]) => pipe.conditions.loss < 1 && pipe.carries(count))) return true;
       if (client.closeReason || this.isHidden || !this.cable.isPassable) return false;
+      if (connection.state === 'open' && connection.view.load) return true;
       return client.status === 'reconnecting' || (connection.state === 'open' && client.world.tick < newsTick);
     };
   }

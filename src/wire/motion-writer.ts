@@ -5,6 +5,7 @@
  *   mover  = step | ESCAPE 1 mask step | ESCAPE 0 (it falls asleep)
  */
 import type { BitSink } from '../bits/sink.js';
+import type { EntityImpl } from '../world/entity.js';
 import { STEADY } from '../world/flags.js';
 import { MAX_LANES } from '../world/table.js';
 import type { Baseline } from './baseline.js';
@@ -86,7 +87,15 @@ function writeMover(out: BitSink, baseline: Baseline, place: number, review: boo
   return true;
 }
 
+/** A mover that has fallen asleep, and the slot that it had at that moment. */
+export interface Sleeper {
+  readonly slot: number;
+  readonly entity: EntityImpl;
+}
+
 export class MotionWriter {
+  /** While it is set, it gets each feed's sleepers, in order. */
+  sleepers: Map<Feed, Sleeper[]> | undefined = undefined;
   /**
    * Every mover's plain step in the order of writing, or 0 where it has none. Filling this table by table costs far
    * fewer cache misses than going from each feed to its members.
@@ -115,6 +124,12 @@ export class MotionWriter {
     for (let i = 0; i < feeds.length; i++) this.writeFeed(out, feeds[i], bounds, layouts, review);
   }
 
+  private noteSleeper(feed: Feed, slot: number): void {
+    const sleepers = this.sleepers!.get(feed) ?? [];
+    sleepers.push({ slot, entity: feed.members[slot] });
+    this.sleepers!.set(feed, sleepers);
+  }
+
   private writeFeed(out: BitSink, feed: Feed, bounds: Int32Array, layouts: readonly Layout[], review: boolean): void {
     const { words } = this;
     const first = bounds[feed.number];
@@ -128,6 +143,7 @@ export class MotionWriter {
       }
       table.flags[row] &= ~STEADY;
       baseline.stop(row);
+      if (this.sleepers) this.noteSleeper(feed, at - first);
       feed.sleep(at - first);
       words[at] = words[first + feed.movers];
     }

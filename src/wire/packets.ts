@@ -37,6 +37,8 @@ export const EVENTS = 16;
 export const SNAPSHOTS = 32;
 export const GUARDS = 64;
 export const CALLS = 128;
+/** An opening has no events, so this stands for parts of a catch-up. They go in the order of frames, and are no tick. */
+export const PARTS = FRAME | OPENING | EVENTS;
 
 /** Whether a packet says nothing but that time passes, or only carries frames. */
 export function isIdle(packet: Uint8Array): boolean {

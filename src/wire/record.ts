@@ -14,6 +14,7 @@ import { readBlob, writeBlob } from '../schema/values/blob.js';
 import type { EntityImpl } from '../world/entity.js';
 import { ABSENT } from '../world/flags.js';
 import type { Store } from '../world/store.js';
+import type { Baseline } from './baseline.js';
 import type { Layout, Layouts } from './layout.js';
 import { readMask } from './motion-reader.js';
 import { SLOTS } from './movers.js';
@@ -63,6 +64,24 @@ export function readLanes(
   }
 }
 
+/** What a mover's next step builds on: its active lanes and their velocities. */
+export function writeMover(out: BitSink, { movers }: Baseline, row: number): void {
+  const { lanes, pool } = movers;
+  const place = movers.placeOf[row];
+  out.put(pool[place + MASK], lanes);
+  for (let lane = 0; lane < lanes; lane++) {
+    if (pool[place + MASK] & (1 << lane)) out.putSignedSmall(pool[place + VELOCITY + lane]);
+  }
+}
+
+export function readMover(input: BitSource, baseline: Baseline, row: number): void {
+  const mask = readMask(input, baseline);
+  const place = baseline.movers.start(row, mask);
+  for (let lane = 0; lane < baseline.lanes; lane++) {
+    if (mask & (1 << lane)) baseline.movers.pool[place + VELOCITY + lane] = input.getSignedSmall();
+  }
+}
+
 function writeSave(out: BitSink, entity: EntityImpl, store: Store): void {
   const { core } = store.table;
   const writer = BitWriter.within(core);
@@ -91,29 +110,29 @@ export class RecordWriter {
   }
 
   write(out: BitSink, entity: EntityImpl): void {
-    const { row, key } = entity;
+    const { key } = entity;
     const layout = this.layouts.byTable[entity.table.index];
-    const { baseline, entryIndex, savers } = layout;
+    const { entryIndex, savers } = layout;
     out.putSignedSmall(key - this.key - 1);
     this.key = key;
     if (entity.extra?.placement === undefined && this.entryBits > 0 && out.flag(entryIndex !== this.entryIndex)) {
       out.putLong((this.entryIndex = entryIndex), this.entryBits);
     }
     if (layout.isRoot) writeLinks(out, entity);
-    const { lanes, pool, placeOf } = baseline.movers;
-    if (lanes > 0) {
-      baseline.catchUp(row);
-      writeLanes(out, baseline.values, row * lanes, layout.baseLanesOf(entity), 0, lanes);
-      const mover = placeOf[row];
-      if (out.flag(mover !== 0)) {
-        out.put(pool[mover + MASK], lanes);
-        for (let lane = 0; lane < lanes; lane++) {
-          if (pool[mover + MASK] & (1 << lane)) out.putSignedSmall(pool[mover + VELOCITY + lane]);
-        }
-      }
-    }
+    this.writeMotion(out, entity);
     writeDifferences(out, layout, entity, layout.plain);
     for (let i = 0; i < savers.length; i++) writeSave(out, entity, savers[i]);
+  }
+
+  writeMotion(out: BitSink, entity: EntityImpl): void {
+    const { row } = entity;
+    const layout = this.layouts.byTable[entity.table.index];
+    const { baseline } = layout;
+    const { lanes } = baseline;
+    if (lanes === 0) return;
+    baseline.catchUp(row);
+    writeLanes(out, baseline.values, row * lanes, layout.baseLanesOf(entity), 0, lanes);
+    if (out.flag(baseline.isMoving(row))) writeMover(out, baseline, row);
   }
 }
 
@@ -144,26 +163,23 @@ export class RecordReader {
     const blueprint = this.readBlueprint(input);
     if (this.key <= 0 || !blueprint?.entry.onWire) throw malformed('a record names nothing that can be sent');
     const entity = receiver.obtain(this.key, blueprint);
-    const { row } = entity;
     const layout = receiver.layouts.of(entity.table);
-    const { baseline, savers } = layout;
+    const { savers } = layout;
     if (layout.isRoot) readLinks(input, entity, receiver);
-    if (baseline.lanes > 0) {
-      readLanes(input, layout, row, layout.baseLanesOf(entity), 0);
-      baseline.publish(row, -1, receiver.journal);
-      if (input.flag()) this.readMover(input, layout, row);
-      else baseline.stop(row);
-    }
+    this.readMotion(input, entity);
     readDifferences(input, layout, entity, layout.plain, receiver.journal);
     for (let i = 0; i < savers.length; i++) if (input.flag()) receiver.setSaved(entity, savers[i], readBlob(input));
     return entity;
   }
 
-  private readMover(input: BitSource, { baseline }: Layout, row: number): void {
-    const mask = readMask(input, baseline);
-    const mover = baseline.movers.start(row, mask);
-    for (let lane = 0; lane < baseline.lanes; lane++) {
-      if (mask & (1 << lane)) baseline.movers.pool[mover + VELOCITY + lane] = input.getSignedSmall();
-    }
+  readMotion(input: BitSource, entity: EntityImpl): void {
+    const { row } = entity;
+    const layout = this.receiver.layouts.byTable[entity.table.index];
+    const { baseline } = layout;
+    if (baseline.lanes === 0) return;
+    readLanes(input, layout, row, layout.baseLanesOf(entity), 0);
+    baseline.publish(row, -1, this.receiver.journal);
+    if (input.flag()) readMover(input, baseline, row);
+    else baseline.stop(row);
   }
 }

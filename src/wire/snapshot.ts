@@ -48,11 +48,14 @@ export function writeRecords(out: BitSink, entities: readonly EntityImpl[], reco
 export function readRecords(input: BitSource, feed: Feed | undefined, receiver: Receiver, records: RecordReader): void {
   for (let left = records.begin(input); left > 0; left--) {
     const entity = records.read(input);
-    const { feeds, baseline } = receiver.layouts.byTable[entity.table.index];
-    if (feed === undefined) continue;
-    feeds[entity.row] = feed;
-    feed.add(entity, baseline.isMoving(entity.row));
+    if (feed !== undefined) seatRecord(entity, feed, receiver);
   }
+}
+
+export function seatRecord(entity: EntityImpl, feed: Feed, { layouts }: Receiver): void {
+  const { feeds, baseline } = layouts.byTable[entity.table.index];
+  feeds[entity.row] = feed;
+  feed.add(entity, baseline.isMoving(entity.row));
 }
 
 /** Where the map's container that starts at this id ends; 0 if no map has the id. */
@@ -92,7 +95,12 @@ function isHome(core: Core, { members, resting }: Feed, from: number): boolean {
   return members.length === 0 && bounds.length === 2 && bounds[0] === from && bounds[1] === homeEnd(core, from);
 }
 
-export function readSnapshots(input: BitSource, receiver: Receiver, records: RecordReader, list: FeedList<Feed>): void {
+export function readSnapshots(
+  input: BitSource,
+  receiver: Receiver,
+  list: FeedList<Feed>,
+  readMembers: (feed: Feed) => void,
+): void {
   const { layouts } = receiver;
   const { core } = layouts;
   for (let left = core.loads.length > 0 ? input.getSmall() : 0, end = 0; left > 0; left--) {
@@ -109,12 +117,12 @@ export function readSnapshots(input: BitSource, receiver: Receiver, records: Rec
     if ((left -= homes) === 0) break;
     const feed = new Feed();
     end = readRuns(input, end, (from, to) => receiver.setResting(feed, from, to, true));
-    readRecords(input, feed, receiver, records);
+    readMembers(feed);
     list.add(feed);
   }
   for (let left = input.getCount(); left > 0; left--) {
     const feed = new Feed();
-    readRecords(input, feed, receiver, records);
+    readMembers(feed);
     list.add(feed);
   }
 }

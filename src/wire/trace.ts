@@ -1,0 +1,104 @@
+/**
+ * A mover as one client under a budget knows it. Both ends keep this alike, so a step of any length needs only the
+ * error of going on as it went.
+ *
+ *   stride = {high:small low:u(k) [negative:flag]}   for each lane, with k from the size of its recent errors
+ */
+import type { BitSink } from '../bits/sink.js';
+import type { BitSource } from '../bits/source.js';
+import type { EntityImpl } from '../world/entity.js';
+import type { Baseline } from './baseline.js';
+import { SLOTS } from './movers.js';
+
+const [COUNT, STEP, ERRORS, SIZE] = [0, 1, 2, 3];
+/** One jump must not make the next strides long. */
+const MOST_ERROR = 4096;
+
+function lowBitsFor(errors: number): number {
+  return 32 - Math.clz32(errors >> 3);
+}
+
+export class Trace {
+  /** The ticks that its last stride spanned. */
+  private span = 1;
+  /** For each lane its count, its last step, and four times its mean error. */
+  private readonly lanes: number[] = [];
+
+  /** Starts from where the baseline has a mover at this tick. */
+  constructor(
+    readonly entity: EntityImpl,
+    readonly baseline: Baseline,
+    public tick: number,
+  ) {
+    const { row } = entity;
+    const { lanes, values, movers } = baseline;
+    const velocities = movers.placeOf[row] + SLOTS.VELOCITY;
+    for (let lane = 0; lane < lanes; lane++)
+      this.lanes.push(values[row * lanes + lane], movers.pool[velocities + lane], 0);
+  }
+
+  count(lane: number): number {
+    return this.lanes[SIZE * lane + COUNT];
+  }
+
+  private expected(at: number, tick: number): number {
+    const { lanes } = this;
+    return lanes[at + COUNT] + Math.floor((lanes[at + STEP] * (tick - this.tick)) / this.span + 0.5);
+  }
+
+  private note(lane: number, count: number, error: number): void {
+    const { lanes } = this;
+    const at = SIZE * lane;
+    lanes[at + STEP] = this.baseline.velocityAfter(count - lanes[at + COUNT], lane);
+    lanes[at + COUNT] = count;
+    lanes[at + ERRORS] = (lanes[at + ERRORS] >> 1) + 2 * Math.min(Math.abs(error), MOST_ERROR);
+  }
+
+  /** Brings the client to where the server's baseline is. */
+  write(out: BitSink, tick: number): void {
+    const { baseline, lanes } = this;
+    const { row } = this.entity;
+    baseline.catchUp(row);
+    for (let lane = 0; lane < baseline.lanes; lane++) {
+      const count = baseline.values[row * baseline.lanes + lane];
+      const error = count - this.expected(SIZE * lane, tick);
+      const [size, low] = [Math.abs(error), lowBitsFor(lanes[SIZE * lane + ERRORS])];
+      out.putSmall(Math.floor(size / (1 << low)));
+      out.put(size & ((1 << low) - 1), low);
+      if (error !== 0) out.flag(error < 0);
+      this.note(lane, count, error);
+    }
+    this.span = tick - this.tick;
+    this.tick = tick;
+  }
+
+  /** Reads a stride into the baseline. The mover's velocities become its mean steps, for those who draw it. */
+  read(input: BitSource, tick: number): void {
+    const { baseline, lanes } = this;
+    const { row } = this.entity;
+    const { pool, placeOf } = baseline.movers;
+    const span = tick - this.tick;
+    for (let lane = 0; lane < baseline.lanes; lane++) {
+      const low = lowBitsFor(lanes[SIZE * lane + ERRORS]);
+      const size = input.getSmall() * (1 << low) + input.get(low);
+      const error = size !== 0 && input.flag() ? -size : size;
+      const count = this.expected(SIZE * lane, tick) + error;
+      this.note(lane, count, error);
+      baseline.fit(count);
+      baseline.values[row * baseline.lanes + lane] = count;
+      pool[placeOf[row] + SLOTS.VELOCITY + lane] = Math.round(lanes[SIZE * lane + STEP] / span);
+    }
+    this.span = span;
+    this.tick = tick;
+  }
+}
+
+/** The traces of one feed's movers, those that have waited longest first. */
+export class Traces extends Map<EntityImpl, Trace> {
+  /** Makes a trace the last. */
+  queue(trace: Trace): Trace {
+    this.delete(trace.entity);
+    this.set(trace.entity, trace);
+    return trace;
+  }
+}
