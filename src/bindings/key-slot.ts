@@ -1,5 +1,6 @@
 /** The entity's end of a property that travels under a key of `Properties`. */
 import { badDefinition, ReplicationError } from '../errors.js';
+import { INTERVAL_MS } from '../motion/smoothing.js';
 import { defOf } from '../schema/builtins.js';
 import { buildType } from '../schema/field.js';
 import type { Stop } from '../schema/handles.js';
@@ -15,7 +16,6 @@ import { Properties, type PropertyType } from './properties.js';
 import { Ramps } from './ramps.js';
 import { axesOf, componentsOf, type Slot, writableTest } from './slot.js';
 
-const DEFAULT_INTERVAL_MS = 200;
 const PROPERTIES = defOf(Properties);
 const [VALUES] = PROPERTIES.fields;
 
@@ -103,7 +103,7 @@ export class KeySlot implements Slot {
   }
 
   private restart(value: unknown): void {
-    const { isAngle, intervalMs = DEFAULT_INTERVAL_MS } = this.smoothing;
+    const { isAngle, intervalMs = INTERVAL_MS } = this.smoothing;
     const kind = this.typeName === 'quat' ? 'quaternion' : isAngle ? 'angle' : 'plain';
     const tickMs = 1000 / this.entity.table.core.protocol.tickRate;
     this.target = value;

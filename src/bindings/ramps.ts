@@ -3,9 +3,8 @@
  * up, so one change glides for exactly that long and a steady run of them is drawn at a steady speed.
  */
 import { shortWay } from '../motion/blend.js';
+import { SNAP } from '../motion/smoothing.js';
 
-/** A longer change is shown at once. */
-const SNAP = 5;
 /** More than any interval holds, unless a client applies a long backlog of frames at once. */
 const MAX_CHANGES = 4096;
 

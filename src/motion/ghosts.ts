@@ -14,6 +14,8 @@ export interface Ghost extends Birth {
 
 export class Ghosts {
   all: Ghost[] = [];
+  /** The entities that the frame being read has bound, by the ids that they had. */
+  readonly bound = new Map<number, EntityImpl>();
 
   find({ tick, spawner, prefab, turn }: Birth): Ghost | undefined {
     return this.all.find(
@@ -29,7 +31,9 @@ export class Ghosts {
   /** Takes out the ghost that the server has confirmed, if there is one. */
   take(birth: Birth): Ghost | undefined {
     const ghost = this.find(birth);
-    if (ghost) this.all = this.all.filter((other) => other !== ghost);
+    if (!ghost) return undefined;
+    this.all = this.all.filter((other) => other !== ghost);
+    for (const entity of ghost.made) this.bound.set(entity.key, entity);
     return ghost;
   }
 

@@ -1,7 +1,8 @@
 /** One client's inputs on the server. A tick takes the one that is stamped for it, so sending more gains nothing. */
 import type { SimulationDef } from '../assets/simulation.js';
 import type { Limits } from '../limits.js';
-import type { Raw, ValueType } from '../schema/values/type.js';
+import { repointed } from '../schema/values/links.js';
+import type { Raw, RefRule } from '../schema/values/type.js';
 import type { Core } from '../world/core.js';
 import { INPUT_AGE_MS, isPressed, neutralInputs, standIn, type TickInput, ticksIn, withButton } from './inputs.js';
 
@@ -77,11 +78,14 @@ export class InputBuffer {
     return this.raws[this.core.protocol.simulations.indexOf(simulation)];
   }
 
-  /** Drops this tick's inputs that have references, unless they pass. */
-  screen(passes: (type: ValueType, raw: Raw) => boolean): void {
+  /** Clears this tick's references to what the client does not hold. A target's death must not stop the player. */
+  screen(holds: (id: number, rule: RefRule) => boolean): void {
     this.core.protocol.simulations.forEach(({ input }, i) => {
-      if (input.rules.length === 0 || passes(input, this.raws[i])) return;
-      this.raws = this.raws.with(i, input.initial);
+      if (input.rules.length === 0) return;
+      const cleared = new Map<number, number>();
+      input.refs(this.raws[i], (id, rule) => void (holds(id, rule) || cleared.set(id, 0)));
+      if (cleared.size === 0) return;
+      this.raws = this.raws.with(i, repointed(input, this.raws[i], cleared, this.core));
       this.counts.droppedInputs++;
     });
   }

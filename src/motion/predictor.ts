@@ -16,6 +16,7 @@ import { Puppet } from './puppet.js';
 import type { Rollback } from './reports.js';
 import { type Birth, Runner } from './runner.js';
 import type { SharedNode } from './shared-node.js';
+import { repointLocalFields } from './sites.js';
 
 type Mistake = Pick<Rollback, 'entity' | 'field'>;
 
@@ -67,11 +68,21 @@ export class Predictor extends Runner {
 
   /** Call when a frame's state is in the columns, before any callback can change it. */
   confirm(): void {
+    if (this.ghosts.bound.size > 0) this.repoint();
     for (const puppet of this.puppets) {
       if (puppet.isGone || puppet.root.key < 0) continue;
       this.shared.get(puppet.root)?.overlay();
       puppet.save(puppet.confirmed);
     }
+  }
+
+  /** What referred to a predicted spawn goes on referring to it, now that it has the server's id. */
+  private repoint(): void {
+    const { bound } = this.ghosts;
+    const ids = new Map([...bound].map(([id, { key }]) => [id, key]));
+    bound.clear();
+    for (const puppet of this.puppets) if (!puppet.isGone) puppet.repoint(ids);
+    repointLocalFields(this.core, ids);
   }
 
   /**
@@ -81,6 +92,7 @@ export class Predictor extends Runner {
   reconcile(isAhead: (root: EntityImpl) => boolean): Rollback | undefined {
     const { tick } = this.core;
     this.rewind();
+    for (const puppet of this.puppets) if (this.isConfirmed(puppet)) puppet.reviewGuards();
     const refused = this.ghosts.remove((ghost) => ghost.tick <= tick);
     const mistake = (refused && mistakeOf(refused)) ?? this.firstMistake();
     const mustReplay = this.cast(isAhead) || mistake !== undefined || this.tick < tick;
@@ -92,9 +104,14 @@ export class Predictor extends Runner {
     return mistake && { tick, replayedTicks, ...mistake };
   }
 
+  /** Of any other node the server sends only rounded values, and it is about to be dismissed or is not spawned yet. */
+  private isConfirmed({ isGone, root }: Puppet): boolean {
+    return !isGone && this.shared.has(root);
+  }
+
   private firstMistake(): Mistake | undefined {
     for (const puppet of this.puppets) {
-      const state = puppet.isGone || puppet.root.key < 0 ? undefined : puppet.predictedAt(this.core.tick);
+      const state = this.isConfirmed(puppet) ? puppet.predictedAt(this.core.tick) : undefined;
       if (state?.alive === false) return mistakeOf(puppet.root);
       const site = state && puppet.firstError(state);
       if (site) return mistakeOf(site.entity, site.column.label);
@@ -113,6 +130,7 @@ export class Predictor extends Runner {
         node.overlay();
         const puppet = this.enlist(node.root);
         puppet.save(puppet.confirmed);
+        puppet.reviewGuards();
       }
     }
     if (this.puppets.length === count) return false;
@@ -152,7 +170,9 @@ export class Predictor extends Runner {
     ghosts.unspawn();
     for (const puppet of this.puppets) {
       for (const picture of puppet.pictures) picture.beginCorrection(true);
-      if (puppet.root.key > 0) puppet.record(core.tick);
+      if (puppet.root.key < 0) continue;
+      puppet.resume(core.tick);
+      puppet.record(core.tick);
     }
     for (this.tick = core.tick; this.tick < last;) this.step(true);
     if (ghosts.remove((ghost) => !ghost.isSpawned)) this.dismiss(() => false);

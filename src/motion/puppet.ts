@@ -4,6 +4,7 @@
  */
 import type { SimulationDef } from '../assets/simulation.js';
 import { BitSink } from '../bits/sink.js';
+import { repointed } from '../schema/values/links.js';
 import { sameBytes } from '../schema/values/scalars.js';
 import type { Raw } from '../schema/values/type.js';
 import type { Column } from '../world/column.js';
@@ -28,8 +29,10 @@ export class State {
   }
 }
 
-/** Numbers inside a list or a struct reach a client rounded, so they can only be compared that way. */
+/** Numbers inside a list, a struct or an optional reach a client rounded, so they can only be compared that way. */
 function sameOnWire({ type, table }: Column, a: Raw, b: Raw): boolean {
+  if (a === b || type.same(a, b)) return true;
+  if (type.depth === 0) return false;
   const [left, right] = [a, b].map((raw) => {
     const out = new BitSink();
     let isLocal = false;
@@ -51,6 +54,9 @@ export class Puppet {
   private readonly history: State[] = [];
   /** The newest copy of each value. States share it until it changes. */
   private readonly copies: Raw[] = [];
+  /** The guarded fields that the last frame showed, and those about which frames say nothing. */
+  private readonly shown = new Set<FieldSite>();
+  private readonly hidden = new Set<FieldSite>();
 
   /** @param depth How many ticks it remembers. */
   constructor(
@@ -123,23 +129,63 @@ export class Puppet {
     return state?.tick === tick ? state : undefined;
   }
 
+  /** Call once after frames. A field that has just been hidden is compared one last time, so that its value goes. */
+  reviewGuards(): void {
+    for (const site of this.sites.guarded) {
+      if (site.entity.sees(site.column.store.component, site.column.field!.name)) {
+        this.shown.add(site);
+        this.hidden.delete(site);
+      } else if (!this.shown.delete(site)) this.hidden.add(site);
+    }
+  }
+
+  /** Before a replay from the confirmed state: keeps what was predicted where that state has nothing better. */
+  resume(tick: number): void {
+    const { confirmed, hidden, sites } = this;
+    const state = this.predictedAt(tick);
+    if (!state) return;
+    for (const site of sites.numbers) {
+      if (!hidden.has(site)) continue;
+      const { data, width } = site.column;
+      data.set(state.numbers.subarray(site.at, site.at + width), site.entity.row * width);
+    }
+    sites.values.forEach((site, i) => {
+      const value = state.values[i];
+      if (value === confirmed.values[i]) return;
+      if (hidden.has(site) || sameOnWire(site.column, value, confirmed.values[i])) put(site, value);
+    });
+  }
+
+  /** Puts the server's ids in place of those that predicted spawns had, in the columns and in every state. */
+  repoint(ids: ReadonlyMap<number, number>): void {
+    this.sites.values.forEach((site, i) => {
+      const { type, table } = site.column;
+      if (type.rules.length === 0) return;
+      const done = new Map<Raw, Raw>();
+      const next = (raw: Raw): Raw => {
+        if (!done.has(raw)) done.set(raw, repointed(type, raw, ids, table.core));
+        return done.get(raw);
+      };
+      for (const values of [this.copies, this.confirmed.values, this.head.values])
+        if (i < values.length) values[i] = next(values[i]);
+      this.history.forEach(({ values }) => (values[i] = next(values[i])));
+      put(site, next(site.column.raw(site.entity.row)));
+    });
+  }
+
   /** The first field in which a state is not the confirmed one. */
   firstError({ numbers, values }: State): FieldSite | undefined {
-    const { confirmed, sites } = this;
+    const { confirmed, hidden, sites } = this;
     for (const site of sites.numbers) {
       for (let i = site.at; i < site.at + site.column.width; i++) {
         const right = confirmed.numbers[i];
         const tolerance = site.column.element.kind === 'float' ? TOLERANCE * Math.max(1, Math.abs(right)) : 0;
-        if (Math.abs(numbers[i] - right) > tolerance) return site;
+        if (Math.abs(numbers[i] - right) > tolerance && !hidden.has(site)) return site;
       }
     }
-    for (let i = 0; i < values.length; i++) {
-      const { column } = sites.values[i];
-      const right = confirmed.values[i];
-      if (values[i] === right || column.type.same(values[i], right)) continue;
-      if (!column.type.mutable || !sameOnWire(column, values[i], right)) return sites.values[i];
-    }
-    return undefined;
+    return sites.values.find(
+      (site, i) => !sameOnWire(site.column, values[i], confirmed.values[i]) && !hidden.has(site),
+    );
   }
 
   /** The confirmed value of one field, as it is stored; undefined if it is none of this node's. */

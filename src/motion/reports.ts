@@ -28,7 +28,7 @@ export interface InputStats {
   readonly lateInputs: number;
   readonly earlyInputs: number;
   readonly repeatedInputs: number;
-  /** Inputs that were out of range or referred to what the client does not hold. */
+  /** Inputs that were out of range, or lost a reference to what the client does not hold. */
   readonly droppedInputs: number;
   /** Writes to fields that the client may not write, or that `onWrite` refused. */
   readonly refusedWrites: number;

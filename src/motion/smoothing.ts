@@ -6,8 +6,9 @@ import { NumberColumn } from '../world/number-column.js';
 import type { Store } from '../world/store.js';
 import { ANGLE, PLAIN, QUAT } from './blend.js';
 
-const INTERVAL_MS = 200;
-const SNAP = 5;
+/** Unless set: how long a correction glides, and the largest one that does. */
+export const INTERVAL_MS = 200;
+export const SNAP = 5;
 
 export interface SmoothField {
   readonly column: NumberColumn;

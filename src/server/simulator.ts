@@ -3,7 +3,7 @@ import type { Limits } from '../limits.js';
 import { Rewinder } from '../motion/rewinder.js';
 import { type Birth, Runner } from '../motion/runner.js';
 import type { Peer } from '../schema/handles.js';
-import type { Raw, ValueType } from '../schema/values/type.js';
+import type { Raw, RefRule, ValueType } from '../schema/values/type.js';
 import type { Layouts } from '../wire/layout.js';
 import type { EntityImpl } from '../world/entity.js';
 import { type Options, spawn } from '../world/spawn.js';
@@ -42,12 +42,14 @@ export class Simulator extends Runner {
       });
   }
 
-  private holdsAll({ view }: Controller, type: ValueType, raw: Raw): boolean {
+  private holds({ view }: Controller, id: number, rule: RefRule): boolean {
+    const entity = this.core.entityOf(id, rule);
+    return entity !== null && view.holds(this.layouts.feedOf(entity));
+  }
+
+  private holdsAll(from: Controller, type: ValueType, raw: Raw): boolean {
     let holds = true;
-    type.refs(raw, (id, rule) => {
-      const entity = this.core.entityOf(id, rule);
-      holds &&= entity !== null && view.holds(this.layouts.feedOf(entity));
-    });
+    type.refs(raw, (id, rule) => (holds &&= this.holds(from, id, rule)));
     return holds;
   }
 
@@ -59,7 +61,7 @@ export class Simulator extends Runner {
     for (const connection of connections) {
       const { controls } = connection;
       controls.take(nowMs);
-      controls.buffer!.screen((type, raw) => this.holdsAll(connection, type, raw));
+      controls.buffer!.screen((id, rule) => this.holds(connection, id, rule));
       this.writes.apply(connection);
     }
     this.admit();

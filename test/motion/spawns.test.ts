@@ -26,8 +26,6 @@ test.each(LANES.flatMap(([lane, link]) => [-2, 2].map((offset) => [lane, offset,
     const { net, client, world, ship, rollbacks, log, fire } = shooting(link);
     const born = client.predictedTick + 1;
     net.server.onTick(({ tick }) => void (tick === born + offset && ship.get(Pilot).fuel--));
-    // Or the id that it is bound to would be a second correction.
-    extra.run = (entity) => void (entity.get(Pilot).lastShot = null);
     const bullet = fire();
     expect([bullet.node!.origin, bullet.node!.isOwner, bullet.node!.display]).toEqual(['local', true, 'predicted']);
     for (let age = 0; age < 15; age++, net.step()) {
@@ -61,12 +59,12 @@ test('a spawn that only the server did not make vanishes with the frame of its t
 });
 
 test('a burst binds each bullet to its own, and a reference to one stays with it', () => {
-  const { net, world, mine, stick, log, fire } = shooting({ latencyMs: 90 });
+  const { net, world, mine, stick, log, rollbacks, fire } = shooting({ latencyMs: 90 });
   stick.y = 1;
   const bullets = [fire(), fire(), fire()];
   for (let tick = 0; tick < 10; tick++, net.step()) expect(mine.get(Pilot).lastShot).toBe(bullets[2]);
   expect(bullets.map(({ id }) => id)).toEqual(world.query(Shot).map(({ id }) => id));
-  expect(log).toEqual(['spawn', 'spawn', 'spawn']);
+  expect([log, rollbacks]).toEqual([['spawn', 'spawn', 'spawn'], []]);
 });
 
 test('a bullet is drawn without a jump when it is bound', () => {

@@ -82,7 +82,9 @@ export class CustomType extends ValueType {
 
   override clone(raw: Raw, scope: Scope): Raw {
     const encoded = raw as Encoded | null;
-    return encoded && scope.resolve ? { ...encoded, ids: encoded.ids.map((id) => resolved(id, scope)) } : raw;
+    return encoded && (scope.resolve || scope.repoint)
+      ? { ...encoded, ids: encoded.ids.map((id) => resolved(id, scope)) }
+      : raw;
   }
 
   override refs(raw: Raw, visit: RefVisitor): void {

@@ -50,13 +50,21 @@ function makeScope(depth: number): Scope {
 }
 
 /** For `clone`. */
-export function resolved(raw: Raw, { resolve }: Scope): Raw {
+export function resolved(raw: Raw, { resolve, repoint }: Scope): Raw {
+  if (repoint && typeof raw === 'number') return repoint(raw);
   return resolve && raw instanceof Link ? resolve(raw) : raw;
 }
 
 /** A value that prefabs may share, with something else in place of each link. */
 export function relink(type: ValueType, raw: Raw, resolve: (link: Link) => Raw): Raw {
   return type.clone(type.clone(raw, { ...NO_WORLD, resolve: resolve as Scope['resolve'] }), NO_WORLD);
+}
+
+/** A value with other ids in place of some. It is the same value if it has none of them. */
+export function repointed(type: ValueType, raw: Raw, ids: ReadonlyMap<number, number>, scope: Scope): Raw {
+  let hasAny = false;
+  type.refs(raw, (id) => (hasAny ||= ids.has(id)));
+  return hasAny ? type.clone(type.clone(raw, { ...NO_WORLD, repoint: (id) => ids.get(id) ?? id }), scope) : raw;
 }
 
 export function eachLink(type: ValueType, raw: Raw, visit: (link: Link) => void): void {

@@ -35,6 +35,8 @@ export interface Scope {
   readonly link?: (kind: 'entity' | 'prefab' | 'prototype', text: string, target: RefRule['target']) => Raw;
   /** Only where a prototype's value is cloned: what to put in place of such a link. */
   readonly resolve?: (link: object) => Raw;
+  /** Only where a value is cloned to be repointed: what to put in place of an id. */
+  readonly repoint?: (id: number) => number;
 }
 
 /** A refused value on its way up to the field, which knows the name to put on it. */
