@@ -3,6 +3,16 @@ import type { Browser, Page } from 'playwright-core';
 import { expect, vi } from 'vitest';
 import { distance, type Point } from '../../examples/town/shared/space.js';
 
+/** The last two let WebRTC use loopback, and keep it from announcing names to the network. */
+export const FLAGS = [
+  '--use-angle=swiftshader',
+  '--enable-unsafe-swiftshader',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-features=WebRtcHideLocalIpsWithMdns',
+  '--allow-loopback-in-peer-connection',
+];
+
 export const PATIENCE = { timeout: 60_000, interval: 100 };
 
 /** A key is held for less than the walk would take, since a busy machine lets go late. */

@@ -10,14 +10,7 @@ import { houseAt } from '../../examples/town/shared/collision.js';
 import { town } from '../../examples/town/shared/map.js';
 import { distance, toWorld } from '../../examples/town/shared/space.js';
 import { startServer, type ServerProcess } from '../../examples/town/test-server.js';
-import { PATIENCE, Tab } from './tab.js';
-
-const FLAGS = [
-  '--use-angle=swiftshader',
-  '--enable-unsafe-swiftshader',
-  '--disable-quic',
-  '--disable-background-networking',
-];
+import { FLAGS, PATIENCE, Tab } from './tab.js';
 
 vi.setConfig({ testTimeout: 240_000, hookTimeout: 240_000 });
 
@@ -59,7 +52,7 @@ test('the overlay has real figures', async () => {
   await expect.poll(figure('#held'), PATIENCE).toSatisfy((held: number) => held > 500 && held < 2500);
   await expect.poll(figure('#bytes'), PATIENCE).toSatisfy((bytes: number) => bytes > 1000 && bytes < 100_000);
   await expect.poll(figure('#rtt'), PATIENCE).toBeGreaterThan(0);
-  expect(await ada.text('#lane')).toMatch(/^(stream|datagrams)$/);
+  await expect.poll(() => ada.text('#lane'), PATIENCE).toBe('datagrams');
 });
 
 test('the panel adds latency to the round trip', async () => {
