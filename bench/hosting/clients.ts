@@ -12,6 +12,7 @@ const PAUSE_MS = 10;
 const MOST_BUFFERED = 1024 * 1024;
 
 interface Players {
+  onDatagrams(): number;
   readonly seen: { ticks: number; missed: number; closed: number };
   readonly close: () => void;
 }
@@ -26,7 +27,8 @@ export async function players(url: string, count: number): Promise<Players> {
       seen.missed += tick - before - 1;
     });
   }
-  return { seen, close: () => clients.forEach((client) => client.close()) };
+  const onDatagrams = (): number => clients.filter(({ stats }) => stats.lane === 'datagrams').length;
+  return { seen, onDatagrams, close: () => clients.forEach((client) => client.close()) };
 }
 
 /** Bytes that differ from packet to packet and from visit to visit, and are the same in every run. */

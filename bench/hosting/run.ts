@@ -1,4 +1,4 @@
-/** Loads a real host on loopback: `bad-clients [seconds]`, or `rooms [count]`. Run it with `--expose-gc`. */
+/** Loads a real host on loopback: `bad-clients [seconds]`, `rooms [count]` or `lanes [seconds]`, with `--expose-gc`. */
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
@@ -20,10 +20,11 @@ function memory(): { heldMb: number; rssMb: number } {
 
 /** The server, the players and the three each have a process, so that only the server links them. */
 async function play(url: string): Promise<void> {
-  const { seen, close } = await players(url, PLAYERS);
+  const { seen, close, onDatagrams } = await players(url, PLAYERS);
   process.send!('in');
   await once(process, 'disconnect');
   console.log(`${PLAYERS} players: ${seen.ticks} ticks applied, ${seen.missed} missed, ${seen.closed} closed`);
+  console.log(`  ${onDatagrams()} were on datagrams at the end`);
   close();
 }
 
@@ -104,12 +105,30 @@ async function rooms(count: number): Promise<void> {
   await host.close();
 }
 
+async function lanes(seconds: number): Promise<void> {
+  for (const datagrams of [false, true]) {
+    let ticks = 0;
+    const host = await serve(movers(200, { endings: new Map(), onTick: () => ticks++ }), { port: 0, datagrams });
+    const stopPlayers = await start('play', host.url);
+    await sleep(5000);
+    const [startMs, before] = [cpuMs(), ticks];
+    await sleep(1000 * seconds);
+    const micros = (1000 * (cpuMs() - startMs)) / (ticks - before) / PLAYERS;
+    console.log(`${datagrams ? 'Datagrams' : 'Stream'}: ${micros.toFixed(0)} µs of processor time a player and tick`);
+    await stopPlayers();
+    await host.close();
+  }
+}
+
 const [what, argument] = process.argv.slice(2);
 if (what === 'play') await play(argument);
 else if (what === 'annoy') await annoy(argument);
 else if (what === 'bad-clients' && globalThis.gc) await badClients(Number(argument ?? 60));
 else if (what === 'rooms' && globalThis.gc) await rooms(Number(argument ?? 2000));
+else if (what === 'lanes') await lanes(Number(argument ?? 10));
 else {
-  console.error('Usage: node --expose-gc --import tsx bench/hosting/run.ts bad-clients [SECONDS] | rooms [COUNT]');
+  console.error(
+    'Usage: node --expose-gc --import tsx bench/hosting/run.ts bad-clients [SECONDS] | rooms [COUNT] | lanes [SECONDS]',
+  );
   process.exitCode = 1;
 }

@@ -1,11 +1,16 @@
 /** Clients that speak the signals by hand. */
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { Client } from 'replicore';
 import { connect } from 'replicore/client';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { BitSource } from '../../src/bits/source.js';
 import { ANSWER, INVITE, keysPacket, OFFER, readDescription, readInvitation } from '../../src/link/signals.js';
+import { DatagramPort } from '../../src/node/datagram-port.js';
+import { resolveHostLimits } from '../../src/node/host-limits.js';
+import { Inviter } from '../../src/node/inviter.js';
+import { Monitor } from '../../src/node/monitor.js';
 import { loadLibrary, NodePeer } from '../../src/node/peer.js';
 import { CLOSE, LOOSE, packet, PING, readClose } from '../../src/wire/packets.js';
 import { until } from '../hosts/loopback.js';
@@ -83,13 +88,24 @@ test('a client that is in no room gets neither an invitation nor a peer', async 
   }
 });
 
-test('a peer that never opens is given up', async () => {
-  const { host, channels } = await start({ limits: { silenceMs: 60_000 } });
-  const { socket, next } = await byHand(host.url);
-  await next(INVITE);
-  socket.send(offerOf(KEYS));
-  await next(INVITE, 1);
-  expect(await channels()).toBe(0);
+test('a peer that never opens is given up, and invitations come ever more seldom', async () => {
+  const port = await DatagramPort.open(await loadLibrary('test'), { datagrams: { port: 0 } }, createServer());
+  onTestFinished(() => (vi.useRealTimers(), port.close()));
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'], now: 0 });
+  const seconds: number[] = [];
+  const send = ([kind]: Uint8Array) => void (kind === INVITE && seconds.push(Date.now() / 1000));
+  const socket = { send, receiveDatagram: () => {} };
+  const inviter = new Inviter(port, port.invitationAt(), socket, resolveHostLimits(), new Monitor(undefined));
+  inviter.inviteAfter(0);
+  for (let round = 0; round < 9; round++) {
+    vi.advanceTimersToNextTimer();
+    inviter.answer(offerOf(KEYS));
+    expect(port.peers).toBe(1);
+    vi.advanceTimersToNextTimer();
+    expect(port.peers).toBe(0);
+  }
+  inviter.close();
+  expect([seconds, vi.getTimerCount()]).toEqual([[0, 11, 23, 37, 55, 81, 123, 193, 263], 0]);
 });
 
 test('a channel that closes is followed by another', async () => {

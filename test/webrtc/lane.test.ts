@@ -22,14 +22,15 @@ test('frames go by datagrams, by the stream while UDP is blocked, and by datagra
 });
 
 test("a client's unreliable calls arrive by datagrams", async () => {
-  const { server, relay, join, onLane } = await start();
-  const client = await join();
+  const { server, join, onLane } = await start();
+  const conditioner = new LinkConditioner({});
+  const client = await join({ conditioner });
   let blips = 0;
   server.handle(Blip, () => void blips++);
   await onLane(client, 'datagrams');
-  const before = relay.sizes.toServer.length;
-  await until(() => (client.send(Blip, { n: 1 }), blips >= 20));
-  expect(relay.sizes.toServer.length).toBeGreaterThan(before);
+  conditioner.set({ blocked: 'stream' });
+  await until(() => (client.send(Blip, { n: 1 }), blips >= 5));
+  expect(client.status).toBe('connected');
 });
 
 test('a client whose UDP is blocked from the start plays on the stream, and gets datagrams when it no longer is', async () => {
