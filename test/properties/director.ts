@@ -1,5 +1,5 @@
 /** Plays the yard at random through the public API, and notes what it asks for each client. */
-import { type Client, type Entity, type Peer, room, type Stop, Transform2D } from 'replicore';
+import { type Client, type Entity, type Limits, type Peer, room, type Stop, Transform2D } from 'replicore';
 import { TestNet } from 'replicore/testing';
 import { Random } from './random.js';
 import type { Bag } from './shapes.js';
@@ -58,10 +58,10 @@ export class Director {
   private serial = 0;
   private loads = 0;
 
-  constructor(seed: number, reconnectMs = 0) {
+  constructor(seed: number, reconnectMs = 0, limits: Partial<Limits> = {}) {
     const random = (this.random = new Random(seed));
     const game = room(yard(random.chance(0.8)), { reconnectMs }, () => {});
-    const { server } = (this.net = new TestNet(game, { seed, nearWrap: seed % 2 === 0 }));
+    const { server } = (this.net = new TestNet(game, { seed, limits, nearWrap: seed % 2 === 0 }));
     this.watch = new Watch(this.net);
     server.condition(polled, (entity, connection) => this.wishes.get(connection)!.polled.has(entity));
     server.condition(manual, (entity, connection) => this.wishes.get(connection)!.manual.has(entity), { manual: true });
