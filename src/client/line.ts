@@ -60,7 +60,7 @@ export class Line {
       if (bytes[0] === LOOSE) return this.queue(bytes, nowMs);
       const kind = this.input.load(bytes).get(8);
       const isAnswer = this.core.identity === 0 || this.resumer.absence !== undefined;
-      if (kind === CLOSE) this.ending = readClose(this.input);
+      if (kind === CLOSE) this.refused(readClose(this.input));
       else if (kind === MISMATCH && isAnswer) this.ending = readMismatch(this.input, this.core.protocol.manifest);
       else if (kind === WELCOME && isAnswer) this.welcome();
       else if (kind === RECEIPT) this.resumer.acknowledge(this.input.getWide());
@@ -69,6 +69,12 @@ export class Line {
     } catch (error) {
       this.end(asSessionError(error));
     }
+  }
+
+  /** A greeting that took too long has failed one attempt to resume, and the session may still be there. */
+  private refused(reason: ReplicationError): void {
+    if (this.resumer.absence && reason.code === 'TIMEOUT') this.resumer.lose(reason);
+    else this.ending = reason;
   }
 
   private welcome(): void {

@@ -191,6 +191,8 @@ export class Motion implements MotionHost {
   /** Frames may have been lost with a connection. */
   restart(): void {
     this.sender.restart();
+    // The server starts afresh too, and so will never take back what it shared before.
+    this.predictor.shared.clear();
   }
 
   /** The end of an update. */

@@ -1,0 +1,44 @@
+/** Single cases of what the soak has found. */
+import { room, Transform2D } from 'replicore';
+import { TestNet } from 'replicore/testing';
+import { expect, test } from 'vitest';
+import { arena, Ship, TICK_RATE } from './arena.js';
+
+function start() {
+  const net = new TestNet(
+    room(arena, { reconnectMs: 120_000 }, () => {}),
+    { link: { latencyMs: 100 } },
+  );
+  const client = net.join({ join: { name: 'Ada' } });
+  const ship = net.server.world.spawn(Ship);
+  net.connectionOf(client).view.show(ship);
+  net.step(3 * TICK_RATE);
+  return { net, client, ship };
+}
+
+test('an attempt to resume whose greeting times out is followed by another', () => {
+  const { net, client } = start();
+  net.setLink(client, { cut: 'toServer' });
+  net.drop(client);
+  net.step(60 * TICK_RATE);
+  expect(client.status).toBe('reconnecting');
+  net.setLink(client, { cut: 'none' });
+  net.settle();
+  expect(client.status).toBe('connected');
+});
+
+test('a simulated node moves on when the end of its sharing was lost with a connection', () => {
+  const { net, client, ship } = start();
+  const copy = client.world.single(Transform2D);
+  copy.node!.display = 'simulated';
+  net.step(TICK_RATE);
+  net.setLink(client, { cut: 'toClient' });
+  copy.node!.display = 'interpolated';
+  net.step(5);
+  copy.node!.display = 'simulated';
+  net.drop(client);
+  net.setLink(client, { cut: 'none' });
+  ship.get(Transform2D).position.x = 7;
+  net.step(3 * TICK_RATE);
+  expect(copy.get(Transform2D).position.x).toBe(7);
+});
