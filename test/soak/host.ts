@@ -1,6 +1,6 @@
 /** The arena's server: it plays at random, and keeps a ledger of the calls of each connection. */
-import { type Connection, type Entity, room, type Server, Transform2D } from 'replicore';
-import { TestNet, type TestNetOptions } from 'replicore/testing';
+import { type Connection, type Entity, type Limits, room, type Server, Transform2D } from 'replicore';
+import { TestNet } from 'replicore/testing';
 import { Random } from '../properties/random.js';
 import { arena, Blip, Cargo, Parcel, Pilot, reef, Rock, Ship, SIGHT, someGoods } from './arena.js';
 import { Ledger } from './ledger.js';
@@ -15,10 +15,13 @@ export class Host {
   private readonly random: Random;
   private readonly rocks: { rock: Entity<typeof Transform2D>; speed: number }[] = [];
 
-  constructor(seed: number, options: TestNetOptions = {}) {
+  constructor(seed: number, limits: Partial<Limits> = {}) {
     this.random = new Random(seed);
     const game = room(arena, { reconnectMs: RECONNECT_MS }, () => {});
-    this.net = new TestNet(game, { seed, nearWrap: seed % 2 === 0, ...options });
+    // Two runs in three spread even the smallest snapshots over ticks, and give some clients a budget.
+    const isSqueezed = seed % 3 !== 0;
+    if (isSqueezed) limits = { ...limits, ...this.random.pick([{ snapshotEntities: 2 }, { snapshotBytes: 40 }]) };
+    this.net = new TestNet(game, { seed, nearWrap: seed % 2 === 0, limits });
     const { server } = this.net;
     const ledgerOf = (from: Connection | null) => this.guests.get(from!.id)!.ledger;
     server.onError((error) => this.errors.push(error));
@@ -26,6 +29,7 @@ export class Host {
     this.random.several(3, 16, () => this.addRock());
     server.onJoin((owner) => {
       const ship = server.world.spawn(Ship, { owner, with: { Pilot: { secret: owner.id } } });
+      if (isSqueezed) owner.bytesPerSecond = this.random.pick([300, 1000, Infinity]);
       owner.view.follow(ship, { radius: SIGHT });
       this.guests.set(owner.id, { ship, ledger: new Ledger() });
     });

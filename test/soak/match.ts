@@ -102,7 +102,7 @@ class Referee {
 
 export async function playMatch(seed: number): Promise<Record<string, number>> {
   const random = new Random(~seed);
-  const host = new Host(seed, { limits: { queuedBytes: QUEUED_BYTES } });
+  const host = new Host(seed, { queuedBytes: QUEUED_BYTES });
   const { net } = host;
   const weather = new Weather(net, random, 'storm');
   const players = random.several(1, 3, (i) => new Player(net.join({ join: { name: `p${i}` } }), seed * 4 + i));
@@ -118,7 +118,9 @@ export async function playMatch(seed: number): Promise<Record<string, number>> {
   };
 
   // A join has only `silenceMs`, which a storm may use up. The objects' game joins in one, with more time.
-  net.settle();
+  host.isPlaying = false;
+  while (clients.some(({ status }) => status === 'connecting') && net.nowMs < 60_000) net.step();
+  host.isPlaying = true;
   for (const client of clients) net.setLink(client, weather.link());
   for (let tick = 0; tick < STORM_TICKS; tick++) {
     weather.change(clients);

@@ -15,7 +15,7 @@ const [TO_SERVER, TO_CLIENT] = [420, 80];
 
 type Packet = Extract<Event, { type: 'packet' }>;
 
-const kindOf = ({ bytes }: Packet): number => (bytes[0] & wire.FRAME ? wire.FRAME : bytes[0]);
+const kindOf = ({ bytes: [kind] }: Packet): number => (kind & wire.FRAME && kind !== wire.PARTS ? wire.FRAME : kind);
 const packetsOf = (events: readonly Event[]): Packet[] => events.filter((event) => event.type === 'packet');
 
 class Vandal {
@@ -45,7 +45,11 @@ class Vandal {
     const kinds = [...byKind.keys()];
     const kind = kinds[this.targets++] ?? (random.chance(0.3) ? random.pick(kinds) : undefined);
     if (kind !== undefined) return random.pick(byKind.get(kind)!);
-    return random.pick(byKind.get(random.pick([wire.FRAME, wire.INPUT, wire.CALL].filter((one) => byKind.has(one))))!);
+    return random.pick(
+      byKind.get(
+        random.pick([wire.FRAME, wire.FRAME, wire.PARTS, wire.INPUT, wire.CALL].filter((one) => byKind.has(one))),
+      )!,
+    );
   }
 
   damage(packet: Packet): Uint8Array {
