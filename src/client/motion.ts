@@ -253,6 +253,7 @@ export class Motion implements MotionHost {
 
   teleported(entity: EntityImpl): void {
     if (this.core.running) for (const { trail } of this.pictures.of(entity)) trail.cut();
+    else this.writes.teleport(entity);
   }
 
   ownsField(column: Column, row: number): boolean {

@@ -1,7 +1,8 @@
 /**
  * What a client sends each tick. It may be lost or overtaken, so it repeats what is not yet acknowledged.
  *
- *   input = tick frameAge count {age lag {0 (as before) | 1 values}} count {age id field value} count {id watch}
+ *   input = tick frameAge count {age lag {0 (as before) | 1 values}} count {write} count {id watch}
+ *   write = age (0 | 1 jumpAge) id field value
  */
 import type { ProtocolDef } from '../assets/protocol.js';
 import { bitsFor } from '../bits/codes.js';
@@ -19,6 +20,8 @@ export type Watch = readonly [key: number, wanted: boolean];
 
 export interface Write {
   readonly tick: number;
+  /** The tick at which its owner teleported the entity, if the server may not have heard of that; otherwise 0. */
+  readonly jumpTick: number;
   /** The newest frame that the client had applied. */
   readonly frameTick: number;
   readonly key: number;
@@ -54,7 +57,7 @@ export function writeInputPacket(
   core: Core,
   tick: number,
   inputs: readonly TickInput[],
-  writes: readonly (FieldSite & { readonly tick: number })[],
+  writes: readonly (FieldSite & Pick<Write, 'tick' | 'jumpTick'>)[],
   watches: readonly Watch[],
 ): void {
   out.putWide(tick);
@@ -73,6 +76,7 @@ export function writeInputPacket(
   out.putSmall(writes.length);
   for (const site of writes) {
     out.putSmall(tick - site.tick);
+    if (out.flag(site.jumpTick > 0)) out.putSmall(tick - site.jumpTick);
     writeField(out, core.protocol, site);
     site.column.write(out, site.entity.row);
   }
@@ -101,8 +105,9 @@ export function readInputPacket(input: BitSource, core: Core, most: number): Inp
   });
   const writes = Array.from({ length: input.getCount() }, () => {
     const own = tick - input.getSmall();
+    const jumpTick = input.flag() ? tick - input.getSmall() : 0;
     const place = readField(input, protocol);
-    return { tick: own, frameTick, ...place, raw: protocol.typeOf(place.field).read(input, core) };
+    return { tick: own, jumpTick, frameTick, ...place, raw: protocol.typeOf(place.field).read(input, core) };
   });
   const watches = Array.from({ length: input.getCount() }, (): Watch => [input.getWide(), input.flag()]);
   input.finish();

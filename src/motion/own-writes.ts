@@ -16,6 +16,9 @@ export interface OwnWrite extends FieldSite {
   tick: number;
   /** Whether it may have been assigned since. */
   isTouched: boolean;
+  /** Whether its entity was teleported since, and the tick of the packet that first said so, or 0 once that is heard. */
+  isJump: boolean;
+  jumpTick: number;
   isOverridden: boolean;
   confirmed: Raw;
   sent: Raw;
@@ -54,6 +57,8 @@ export class OwnWrites {
         column,
         tick: 0,
         isTouched: true,
+        isJump: false,
+        jumpTick: 0,
         isOverridden: false,
         confirmed,
         sent: undefined,
@@ -63,6 +68,11 @@ export class OwnWrites {
       this.all.add(write);
     }
     return (write.isTouched = true);
+  }
+
+  /** What was assigned to this entity since the last packet is a jump. */
+  teleport(entity: EntityImpl): void {
+    for (const write of this.all) if (write.entity === entity && write.isTouched) write.isJump = true;
   }
 
   /** The frame that is being read has the server's last word in a field. */
@@ -126,9 +136,11 @@ export class OwnWrites {
       if (write.isTouched && (write.tick === 0 || !column.equals(entity.row, write.sent))) {
         write.sent = column.clone(entity.row);
         write.tick = tick;
+        if (write.isJump) write.jumpTick = tick;
         column.settle(entity.row);
       }
-      write.isTouched = false;
+      write.isTouched = write.isJump = false;
+      if (write.jumpTick <= acknowledged) write.jumpTick = 0;
       if (write.tick > acknowledged) writes.push(write);
     }
     return writes;

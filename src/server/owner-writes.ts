@@ -42,6 +42,7 @@ export class OwnerWrites {
     const due = queue.takeDue();
     if (due.length === 0) return;
     const batches = new Map<EntityImpl, Map<ComponentDef, Batch>>();
+    const jumps = new Set<Written>();
     for (const write of due) {
       const { key, component, field, tick, frameTick } = write;
       const entity = this.core.index.get(key);
@@ -53,6 +54,8 @@ export class OwnerWrites {
       const record = queue.recordOf(entity, column);
       // What was sent before the client knew of the server's value must not undo it.
       if (tick <= record.tick || frameTick < record.overriddenTick) continue;
+      // Datagrams repeat a jump until it is acknowledged.
+      if (write.jumpTick > record.tick) jumps.add(record);
       record.tick = tick;
       if (!this.holdsAll(from, write)) {
         record.overriddenTick = Infinity;
@@ -64,11 +67,17 @@ export class OwnerWrites {
       batches.set(entity, components.set(component, batch));
     }
     for (const [entity, components] of batches) {
-      for (const [component, batch] of components) this.applyBatch(from, entity, component, batch);
+      for (const [component, batch] of components) this.applyBatch(from, entity, component, batch, jumps);
     }
   }
 
-  private applyBatch(from: Controller, entity: EntityImpl, component: ComponentDef, batch: Batch): void {
+  private applyBatch(
+    from: Controller,
+    entity: EntityImpl,
+    component: ComponentDef,
+    batch: Batch,
+    jumps: ReadonlySet<Written>,
+  ): void {
     const isAccepted = this.judge(from, entity, component, batch);
     if (!entity.alive) return;
     if (!isAccepted) from.controls.writes.refused++;
@@ -77,6 +86,7 @@ export class OwnerWrites {
       if (isAccepted) column.assign(entity.row, raw);
       else record.overriddenTick = Infinity;
       record.raw = column.clone(entity.row);
+      if (isAccepted && jumps.has(record)) this.core.motion.teleported!(entity);
     }
   }
 

@@ -1,7 +1,7 @@
 import { component, prefab, protocol, Replicated, t, Transform2D } from 'replicore';
 import { expect, test } from 'vitest';
 import { expectError, start } from '../world/net.js';
-import { drawnX, held, LANES, xOf } from './game.js';
+import { drawnX, frames, held, LANES, xOf } from './game.js';
 
 const Look = component('Look', {
   hat: t.string({ ownerWrites: true }),
@@ -114,4 +114,17 @@ test('a write may refer only to what the client holds, and a hook that throws re
   expect(errors.splice(0).map(({ code }) => code)).toEqual(['BAD_REFERENCE', 'HANDLER_FAILED']);
   for (const entity of [avatar, mine]) expect(entity.read(Look)).toMatchObject({ friend: null, hat: '' });
   expectError(() => net.server.onWrite(Replicated, () => true), 'BAD_ARGUMENT', 'ownerWrites');
+});
+
+test.each(LANES)("an owner's teleport is one jump for others, and the walk after it is smooth, over %s", (_, link) => {
+  const { net, mine, theirs } = party({ ...link, jitterMs: 0, loss: 0 });
+  const xs = [drawnX(theirs)];
+  mine.teleport({ position: { x: 100, y: 0 } });
+  frames(net, 60, (frame) => {
+    if (frame % 2 === 1) mine.get(Transform2D).position.x += 0.5;
+    xs.push(drawnX(theirs));
+  });
+  const after = xs.filter((x) => x !== 0);
+  expect(after[0]).toBeGreaterThanOrEqual(100);
+  expect(new Set(after).size).toBe(after.length);
 });
