@@ -26,14 +26,14 @@ export class Pacing {
   adopt(feed: Feed): void {
     const queue = new Traces();
     const { tick } = this.receiver.layouts.core;
-    for (let slot = 0; slot < feed.movers; slot++) queue.queue(this.traceOf(feed.members[slot], tick));
+    for (let slot = 0; slot < feed.movers; slot++) queue.add(this.traceOf(feed.members[slot], tick));
     this.queues.set(feed, queue);
   }
 
   private stride(input: BitSource, queue: Traces, trace: Trace | undefined): void {
     const { layouts, journal } = this.receiver;
     if (!trace || trace.tick >= layouts.core.tick) throw malformed('it moves what is not due');
-    queue.queue(trace).read(input, layouts.core.tick);
+    queue.requeue(trace).read(input, layouts.core.tick);
     trace.baseline.publish(trace.entity.row, -1, journal);
   }
 
@@ -42,7 +42,7 @@ export class Pacing {
     if (moving.length === 0) return true;
     while (input.flag()) this.readNews(input, moving[input.getIndex(moving.length)]);
     while (input.flag()) this.readTurn(input, moving[input.getIndex(moving.length)]);
-    for (const feed of moving) if (feed.movers === 0) this.queues.get(feed)!.clear();
+    for (const feed of moving) if (feed.movers === 0) this.adopt(feed);
     if (!input.flag()) return true;
     for (const { members, movers } of moving) {
       for (const { table, row } of members.slice(0, movers))
@@ -62,7 +62,7 @@ export class Pacing {
     };
     for (let left = input.getCount(); left > 0; left--) this.readEnded(input);
     const fresh = Array.from({ length: input.getCount() }, () =>
-      queue.queue(this.traceOf(members[readSlot()], tick - 1)),
+      queue.add(this.traceOf(members[readSlot()], tick - 1)),
     );
     for (let left = input.getCount(); left > 0; left--) {
       const slot = readSlot();
@@ -72,7 +72,7 @@ export class Pacing {
       trace.baseline.stop(trace.entity.row);
       feed.sleep(slot);
     }
-    for (const trace of fresh) if (trace.tick < tick) this.stride(input, queue, trace);
+    for (const { entity, tick: then } of fresh) if (then < tick) this.stride(input, queue, queue.get(entity));
     for (let left = input.getCount(); left > 0; left--) this.stride(input, queue, queue.get(members[readSlot()]));
   }
 
@@ -92,16 +92,13 @@ export class Pacing {
 
   private readTurn(input: BitSource, feed: Feed): void {
     const queue = this.queues.get(feed)!;
-    let left = input.getCount() + 1;
-    for (const trace of queue.values()) {
-      const { entity, baseline } = trace;
-      if (!entity.alive || this.receiver.layouts.feedOf(entity) !== feed || !baseline.isMoving(entity.row)) {
-        queue.delete(entity);
-        continue;
-      }
-      this.stride(input, queue, trace);
-      if (--left === 0) return;
+    for (let left = input.getCount() + 1; left > 0;) {
+      if (!queue.first) throw malformed('it moves more than is moving');
+      const { entity, baseline } = queue.first;
+      if (entity.alive && this.receiver.layouts.feedOf(entity) === feed && baseline.isMoving(entity.row)) {
+        this.stride(input, queue, queue.first);
+        left--;
+      } else queue.delete(entity);
     }
-    throw malformed('it moves more than is moving');
   }
 }

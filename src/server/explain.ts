@@ -29,6 +29,8 @@ export function explain(replicator: Replicator, connection: ConnectionImpl, enti
   const held = view.holds(replicator.layouts.feedOf(node));
   const [holds, reason] = judge(replicator, view, root, held);
   const why = root === node ? reason : `it streams with ${root.name}, the root of its hierarchy, and ${reason}`;
+  if (holds && !held && view.load?.deliveries.has(replicator.layouts.feedOf(node)!))
+    return say(false, `it is on its way, in a snapshot that is spread over ticks, because ${why}`);
   return say(held, holds === held ? why : `that changes in the next tick, because ${why}`);
 }
 

@@ -147,8 +147,7 @@ export class Loader {
       const { feed, hasBegun, left } = delivery;
       const hasRoom = room.bytes > 0 && room.entities > 0;
       const mustGo = load.isRushed || entered.has(feed) || isSpawn(feed);
-      const isDue = mustGo || left === 0 || (hasRoom && left <= PART_SLOTS);
-      const goesWhole = hasBegun ? isDue : (isDue || hasRoom) && this.fit(connection, room, [feed], isDue);
+      const goesWhole = mustGo || (hasRoom && !hasBegun && this.fit(connection, room, [feed], left <= PART_SLOTS));
       if (goesWhole) load.sent += left;
       if (goesWhole || this.sendParts(connection, room, delivery)) load.done.add(delivery);
     }

@@ -65,8 +65,7 @@ export class Pacer {
   /** Call for a feed that the client has as it stands after this tick's motion. */
   adopt(feed: ServerFeed): void {
     const queue = new Queue();
-    for (let slot = 0; slot < feed.movers; slot++)
-      queue.queue(this.traceOf(feed.members[slot], this.layouts.core.tick));
+    for (let slot = 0; slot < feed.movers; slot++) queue.add(this.traceOf(feed.members[slot], this.layouts.core.tick));
     this.queues.set(feed, queue);
   }
 
@@ -79,12 +78,12 @@ export class Pacer {
       const { changed, leaving, waking, entering } = feed.events!;
       for (const entity of changed) this.due.push(entity);
       for (const entity of leaving) {
-        const trace = queue.get(entity);
-        if (trace && queue.delete(entity) && !entity.alive) queue.ended.push(trace);
+        const trace = queue.delete(entity);
+        if (trace && !entity.alive) queue.ended.push(trace);
       }
       for (const entity of [...waking, ...entering]) {
         const slot = this.slotOf(entity);
-        if (slot < feed.movers) queue.fresh.push([slot, queue.queue(this.traceOf(entity, this.layouts.core.tick - 1))]);
+        if (slot < feed.movers) queue.fresh.push([slot, queue.add(this.traceOf(entity, this.layouts.core.tick - 1))]);
       }
     }
   }
@@ -148,15 +147,14 @@ export class Pacer {
     out.putSmall(sleepers.length);
     for (const { slot, entity } of sleepers) {
       out.putLong(slot, slotBits);
-      queue.get(entity)!.write(out, tick);
-      queue.delete(entity);
+      queue.delete(entity)!.write(out, tick);
     }
-    for (const [, trace] of fresh) if (trace.tick < tick) queue.queue(trace).write(out, tick);
+    for (const [, trace] of fresh) if (trace.tick < tick) queue.requeue(trace).write(out, tick);
     const rest = urgent.filter((trace) => trace.tick < tick);
     out.putSmall(rest.length);
     for (const trace of rest.sort((a, b) => this.slotOf(a.entity) - this.slotOf(b.entity))) {
       out.putLong(this.slotOf(trace.entity), slotBits);
-      queue.queue(trace).write(out, tick);
+      queue.requeue(trace).write(out, tick);
     }
     ended.length = fresh.length = urgent.length = 0;
   }
@@ -168,7 +166,7 @@ export class Pacer {
     const { tick } = this.layouts.core;
     const turns = view.list.moving.map((feed, index) => {
       const queue = this.queues.get(feed)!;
-      const waited = tick - (queue.values().next().value?.tick ?? tick);
+      const waited = tick - (queue.first?.tick ?? tick);
       queue.priority = waited / (1 + distanceOf(view, feed, scale) ** 2);
       return { queue, index };
     });
@@ -177,10 +175,10 @@ export class Pacer {
       const least = Math.floor(queue.size / mostLag);
       let count = 0;
       scratch.reset();
-      for (const trace of queue.values()) {
+      for (let trace = queue.first; trace; trace = queue.first) {
         const isDue = count < least || tick - trace.tick >= mostLag;
         if (trace.tick === tick || (!isDue && out.bitLength + scratch.bitLength >= roomBits)) break;
-        queue.queue(trace).write(scratch, tick);
+        queue.requeue(trace).write(scratch, tick);
         count++;
       }
       if (count === 0) continue;

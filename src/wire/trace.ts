@@ -19,6 +19,9 @@ function lowBitsFor(errors: number): number {
 }
 
 export class Trace {
+  /** Its neighbours in its feed's queue. */
+  previous: Trace | undefined = undefined;
+  next: Trace | undefined = undefined;
   /** The ticks that its last stride spanned. */
   private span = 1;
   /** For each lane its count, its last step, and four times its mean error. */
@@ -94,11 +97,50 @@ export class Trace {
 }
 
 /** The traces of one feed's movers, those that have waited longest first. */
-export class Traces extends Map<EntityImpl, Trace> {
-  /** Makes a trace the last. */
-  queue(trace: Trace): Trace {
+export class Traces {
+  first: Trace | undefined = undefined;
+  private last: Trace | undefined = undefined;
+  private readonly byEntity = new Map<EntityImpl, Trace>();
+
+  get size(): number {
+    return this.byEntity.size;
+  }
+
+  get(entity: EntityImpl): Trace | undefined {
+    return this.byEntity.get(entity);
+  }
+
+  /** Adds a trace as the last, in place of any that its entity had. */
+  add(trace: Trace): Trace {
     this.delete(trace.entity);
-    this.set(trace.entity, trace);
+    this.byEntity.set(trace.entity, trace);
+    return this.link(trace);
+  }
+
+  /** Makes one of the traces the last. */
+  requeue(trace: Trace): Trace {
+    this.unlink(trace);
+    return this.link(trace);
+  }
+
+  delete(entity: EntityImpl): Trace | undefined {
+    const trace = this.byEntity.get(entity);
+    if (trace && this.byEntity.delete(entity)) this.unlink(trace);
     return trace;
+  }
+
+  private link(trace: Trace): Trace {
+    trace.previous = this.last;
+    trace.next = undefined;
+    if (this.last) this.last.next = trace;
+    else this.first = trace;
+    return (this.last = trace);
+  }
+
+  private unlink({ previous, next }: Trace): void {
+    if (previous) previous.next = next;
+    else this.first = next;
+    if (next) next.previous = previous;
+    else this.last = previous;
   }
 }

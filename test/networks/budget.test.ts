@@ -18,15 +18,19 @@ function meanRate(name: 'room' | 'world', options: Parameters<typeof play>[1], l
 
 /** For how many ticks a client's pose of each body has been out of date. */
 class Ages {
-  private readonly past = new Map<number, string[]>();
+  private readonly past = new Map<number, number[]>();
 
   record(bodies: readonly Entity<typeof Transform3D>[]): void {
-    for (const body of bodies) this.past.set(body.id, [poseOf(body), ...(this.past.get(body.id) ?? []).slice(0, 31)]);
+    for (const body of bodies) {
+      if (!this.past.has(body.id)) this.past.set(body.id, []);
+      this.past.get(body.id)!.push(poseOf(body));
+    }
   }
 
   of(copy: Entity<typeof Transform3D>): number {
-    const age = this.past.get(copy.id)!.indexOf(poseOf(copy));
-    return age < 0 ? Infinity : age;
+    const past = this.past.get(copy.id)!;
+    const at = past.lastIndexOf(poseOf(copy));
+    return at < 0 ? Infinity : past.length - 1 - at;
   }
 }
 

@@ -133,3 +133,12 @@ test.each([
     failure('BAD_ARGUMENT', Object.keys(options)[0]),
   );
 });
+
+test('connect reports the progress of a big join, and resolves when all of it is in', async () => {
+  const { servers, join } = await relayed();
+  await join();
+  for (const value of upTo(5000)) servers[0].world.spawn(Box, { with: { Dial: { value } } });
+  const progress: number[] = [];
+  const client = await join({ manual: true, onProgress: (share) => progress.push(share) });
+  expect([client.world.query(Dial).length, progress.length, progress.at(-1)]).toEqual([5002, 3, 1]);
+});

@@ -146,7 +146,7 @@ function field() {
 }
 
 test('a join arrives nearest first', () => {
-  const { net, client } = field();
+  const { net, boxes, client } = field();
   for (let tick = 1; tick <= 7; tick++) {
     net.step();
     const places = client.world.query(Transform2D).map((box) => box.get(Transform2D).position.x);
@@ -154,6 +154,7 @@ test('a join arrives nearest first', () => {
     expect(Math.abs(places.length - 500 * tick)).toBeLessThanOrEqual(100);
     expect(Math.max(...places)).toBeLessThanOrEqual(places.length / 10 + 0.1);
   }
+  expect(net.server.explain(net.connectionOf(client), boxes[0])).toContain('it is on its way');
   net.settle();
   expect([client.status, client.world.query(Dial).length]).toEqual(['connected', 4000]);
 });

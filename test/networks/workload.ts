@@ -8,11 +8,12 @@ import { errorsOf } from '../sessions/game.js';
 export const Stats = component('Stats', { health: t.int({ min: 0, max: 100 }), name: t.string() });
 const Body = prefab('Body', { components: [Replicated, Transform3D, Stats] });
 
-/** The position and the heading, in steps of the wire. */
-export function poseOf(entity: Entity<typeof Transform3D>): string {
+/** The position and the heading, in steps of the wire, as one number. */
+export function poseOf(entity: Entity<typeof Transform3D>): number {
   const { position, rotation } = entity.get(Transform3D);
   const yaw = Math.round((Math.atan2(rotation.y, rotation.w) / Math.PI) * WORLD.yawSteps) & (WORLD.yawSteps - 1);
-  return [...[position.x, position.y, position.z].map((value) => Math.floor(value * 100 + 0.5)), yaw].join();
+  const steps = (value: number): number => Math.floor(value * 100 + 0.5) & 0x3fff;
+  return ((steps(position.x) * 0x4000 + steps(position.y)) * 0x4000 + steps(position.z)) * WORLD.yawSteps + yaw;
 }
 
 export function play(name: 'room' | 'world', options: { ticks: number; scale?: number; radius?: number }) {
