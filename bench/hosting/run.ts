@@ -8,6 +8,8 @@ import { misbehave, players } from './clients.js';
 import { movers } from './game.js';
 
 const PLAYERS = 97;
+/** Few enough for their own process to keep up: a late acknowledgement hands a player over to the stream. */
+const FEW_PLAYERS = 30;
 const SAMPLES = 12;
 const MB = 1e6;
 
@@ -19,11 +21,11 @@ function memory(): { heldMb: number; rssMb: number } {
 }
 
 /** The server, the players and the three each have a process, so that only the server links them. */
-async function play(url: string): Promise<void> {
-  const { seen, close, onDatagrams } = await players(url, PLAYERS);
+async function play(url: string, count: number): Promise<void> {
+  const { seen, close, onDatagrams } = await players(url, count);
   process.send!('in');
   await once(process, 'disconnect');
-  console.log(`${PLAYERS} players: ${seen.ticks} ticks applied, ${seen.missed} missed, ${seen.closed} closed`);
+  console.log(`${count} players: ${seen.ticks} ticks applied, ${seen.missed} missed, ${seen.closed} closed`);
   console.log(`  ${onDatagrams()} were on datagrams at the end`);
   close();
 }
@@ -109,11 +111,11 @@ async function lanes(seconds: number): Promise<void> {
   for (const datagrams of [false, true]) {
     let ticks = 0;
     const host = await serve(movers(200, { endings: new Map(), onTick: () => ticks++ }), { port: 0, datagrams });
-    const stopPlayers = await start('play', host.url);
+    const stopPlayers = await start('play-few', host.url);
     await sleep(5000);
     const [startMs, before] = [cpuMs(), ticks];
     await sleep(1000 * seconds);
-    const micros = (1000 * (cpuMs() - startMs)) / (ticks - before) / PLAYERS;
+    const micros = (1000 * (cpuMs() - startMs)) / (ticks - before) / FEW_PLAYERS;
     console.log(`${datagrams ? 'Datagrams' : 'Stream'}: ${micros.toFixed(0)} µs of processor time a player and tick`);
     await stopPlayers();
     await host.close();
@@ -121,7 +123,8 @@ async function lanes(seconds: number): Promise<void> {
 }
 
 const [what, argument] = process.argv.slice(2);
-if (what === 'play') await play(argument);
+if (what === 'play') await play(argument, PLAYERS);
+else if (what === 'play-few') await play(argument, FEW_PLAYERS);
 else if (what === 'annoy') await annoy(argument);
 else if (what === 'bad-clients' && globalThis.gc) await badClients(Number(argument ?? 60));
 else if (what === 'rooms' && globalThis.gc) await rooms(Number(argument ?? 2000));
