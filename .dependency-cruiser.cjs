@@ -12,7 +12,7 @@ const LAYERS = [
   ['link/'],
   ['motion/'],
   ['server/', 'client/', 'bindings/'],
-  ['session/'],
+  ['session/', 'cluster/'],
   ['index.ts'],
   ['files/'],
   ['browser/', 'node/', 'testing/', 'three/', 'react/'],

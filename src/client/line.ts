@@ -186,7 +186,7 @@ export class Line {
     this.asksForPause = false;
     try {
       link.attach(link.transport.redial!(token!));
-      this.greet({ token: token!, tick: this.core.tick });
+      this.greet({ token: token!, tick: this.core.tick, calls: resumer.sent });
     } catch {
       resumer.lose(absence.reason);
     }

@@ -133,6 +133,7 @@ export class Motion implements MotionHost {
   beforeFrame(): void {
     if (!this.core.protocol.takesInput) return;
     this.isStale = true;
+    this.predictor.isUnsure = false;
     this.predictor.rewind();
     this.writes.sweep();
     this.writes.rewind();
@@ -149,7 +150,8 @@ export class Motion implements MotionHost {
 
   readControls(input: BitSource): void {
     const { core, writes } = this;
-    const { receipt, jumps, overrides } = readControls(input, core);
+    const { receipt, jumps, overrides, isStale } = readControls(input, core);
+    this.predictor.isUnsure = isStale;
     if (receipt) this.sender.heard(receipt);
     for (const entity of jumps) {
       this.pictures.cut(entity);

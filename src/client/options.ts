@@ -44,7 +44,7 @@ export function helloOf(core: Core, { token, join, resume }: ClientOptions): Hel
     const type = core.protocol.join;
     const accepted =
       resume !== undefined && join === undefined ? type.initial : type.accept(join === undefined ? {} : join, core);
-    return { token, join: accepted, resume: resume === undefined ? undefined : { token: resume, tick: 0 } };
+    return { token, join: accepted, resume: resume === undefined ? undefined : { token: resume, tick: 0, calls: 0 } };
   } catch (error) {
     throw placed(error, 'join');
   }

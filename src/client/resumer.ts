@@ -25,6 +25,8 @@ export class Resumer {
   private calls: Uint8Array[] | undefined;
   private bytes = 0;
   private received = 0;
+  /** How many have been handed to a connection. */
+  sent = 0;
 
   constructor(
     private readonly link: Link,
@@ -56,7 +58,9 @@ export class Resumer {
     this.bytes += bytes.length;
     // A server that reads and gives no receipts must not make this grow for ever. Then it is not worth resuming with.
     if (this.bytes > 16 * this.limits.queuedBytes) this.calls = undefined;
-    if (!this.absence) this.link.send(bytes);
+    if (this.absence) return;
+    this.sent++;
+    this.link.send(bytes);
   }
 
   /** The server has this many of the reliable calls. */
@@ -95,6 +99,7 @@ export class Resumer {
   /** The server has taken the session back. */
   resend(): void {
     this.absence = undefined;
+    this.sent = this.received + this.calls!.length;
     for (const bytes of this.calls!) this.link.send(bytes);
   }
 }

@@ -1,7 +1,7 @@
 /**
  * What a frame tells one client about inputs and motion, but for its shared nodes, which follow it.
  *
- *   controls = 0 | 1 tick eighths newest, then count {id} count {id field}
+ *   controls = isStale, 0 | 1 tick eighths newest, then count {id} count {id field}
  *   bindings = count {age spawner prefab turn id}
  */
 import type { PrefabDef } from '../assets/prefab.js';
@@ -28,12 +28,15 @@ export interface Controls {
   /** What was teleported, and the owner-written fields in which the server has had the last word. */
   readonly jumps: readonly EntityImpl[];
   readonly overrides: readonly FieldSite[];
+  /** Whether a shared node is on another server, whose state for this tick has not come in time. */
+  readonly isStale: boolean;
 }
 
-export function writeControls(out: BitSink, core: Core, { receipt, jumps, overrides }: Controls): void {
+export function writeControls(out: BitSink, core: Core, { receipt, jumps, overrides, isStale }: Controls): void {
+  out.flag(isStale);
   if (out.flag(receipt !== undefined)) {
     out.putSignedSmall(receipt!.tick - core.tick);
-    out.put(receipt!.eighths, 3);
+    out.put(receipt!.eighths + 8, 4);
     out.putSignedSmall(receipt!.newest - receipt!.tick);
   }
   out.putSmall(jumps.length);
@@ -43,10 +46,11 @@ export function writeControls(out: BitSink, core: Core, { receipt, jumps, overri
 }
 
 export function readControls(input: BitSource, core: Core): Controls {
+  const isStale = input.flag();
   let receipt: Receipt | undefined;
   if (input.flag()) {
     const tick = core.tick + input.getSignedSmall();
-    receipt = { tick, eighths: input.get(3), newest: tick + input.getSignedSmall() };
+    receipt = { tick, eighths: input.get(4) - 8, newest: tick + input.getSignedSmall() };
   }
   const jumps: EntityImpl[] = [];
   for (let left = input.getCount(); left > 0; left--) {
@@ -60,7 +64,7 @@ export function readControls(input: BitSource, core: Core): Controls {
     const column = entity?.table.storeOf(component)?.columns[field.index];
     if (column) overrides.push({ entity: entity!, column });
   }
-  return { receipt, jumps, overrides };
+  return { receipt, jumps, overrides, isStale };
 }
 
 /** A node that a simulation spawned on the server, and that a client may have predicted. */

@@ -20,9 +20,11 @@ export class InputBuffer {
   /** The tick that was last heard in each place of a ring. */
   private readonly heard: Float64Array;
   /** This tick's inputs, by simulation. */
-  private raws: readonly Raw[];
+  raws: readonly Raw[];
   private last: TickInput | undefined = undefined;
   private age = 0;
+  /** Inputs up to this tick were used on another server. */
+  private floor = 0;
   /** By simulation and button. */
   private readonly presses: number[][];
 
@@ -39,6 +41,24 @@ export class InputBuffer {
 
   get size(): number {
     return this.waiting.size;
+  }
+
+  /** The newest input that has run, or whose presses will. */
+  get usedTick(): number {
+    return Math.max(this.floor, this.last?.tick ?? 0);
+  }
+
+  skipTo(tick: number): void {
+    this.floor = Math.max(this.floor, tick);
+  }
+
+  lacks(tick: number): boolean {
+    return tick > this.floor && this.heard[tick % this.heard.length] !== tick;
+  }
+
+  /** Has `rawOf` give the inputs that another server ran. */
+  show(raws: readonly Raw[]): void {
+    this.raws = raws;
   }
 
   /** Call between ticks. @returns False if it was heard before. */
@@ -78,16 +98,17 @@ export class InputBuffer {
     return this.raws[this.core.protocol.simulations.indexOf(simulation)];
   }
 
-  /** Clears this tick's references to what the client does not hold. A target's death must not stop the player. */
-  screen(holds: (id: number, rule: RefRule) => boolean): void {
+  /** Inputs without their references to what the client does not hold. A target's death must not stop the player. */
+  screened(raws: readonly Raw[], holds: (id: number, rule: RefRule) => boolean): readonly Raw[] {
     this.core.protocol.simulations.forEach(({ input }, i) => {
       if (input.rules.length === 0) return;
       const cleared = new Map<number, number>();
-      input.refs(this.raws[i], (id, rule) => void (holds(id, rule) || cleared.set(id, 0)));
+      input.refs(raws[i], (id, rule) => void (holds(id, rule) || cleared.set(id, 0)));
       if (cleared.size === 0) return;
-      this.raws = this.raws.with(i, repointed(input, this.raws[i], cleared, this.core));
+      raws = raws.with(i, repointed(input, raws[i], cleared, this.core));
       this.counts.droppedInputs++;
     });
+    return raws;
   }
 
   /** Moves on to the tick that is running. @returns The lag of its input, if a recent one says. */

@@ -38,6 +38,8 @@ export class Predictor extends Runner {
   /** The nodes that the server sends what is needed for, by their roots. */
   readonly shared = new Map<EntityImpl, SharedNode>();
   puppets: Puppet[] = [];
+  /** Whether the confirmed state may be of an earlier tick than its frame, and so says nothing against a prediction. */
+  isUnsure = false;
   private readonly byMember = new Map<EntityImpl, Puppet>();
   /** Whether the columns have the confirmed state. */
   private isRewound = false;
@@ -93,8 +95,8 @@ export class Predictor extends Runner {
     const { tick } = this.core;
     this.rewind();
     for (const puppet of this.puppets) if (this.isConfirmed(puppet)) puppet.reviewGuards();
-    const refused = this.ghosts.remove((ghost) => ghost.tick <= tick);
-    const mistake = (refused && mistakeOf(refused)) ?? this.firstMistake();
+    const refused = this.ghosts.remove((ghost) => ghost.tick <= tick && !this.isUnsure);
+    const mistake = (refused && mistakeOf(refused)) ?? (this.isUnsure ? undefined : this.firstMistake());
     const mustReplay = this.cast(isAhead) || mistake !== undefined || this.tick < tick;
     const replayedTicks = Math.max(0, this.tick - tick);
     this.isRewound = false;

@@ -34,7 +34,8 @@ export class Rewinder {
   ) {
     this.reach = ticksIn(limits.rollbackMs, core);
     if (core.protocol.rewound.size === 0) return;
-    core.signals.spawn.add((entity) => void (core.protocol.rewound.has(entity.entry) && this.keep(entity)));
+    for (const signal of [core.signals.spawn, core.signals.arrive])
+      signal.add((entity) => void (core.protocol.rewound.has(entity.entry) && this.keep(entity)));
     core.signals.parent.add((entity) => this.byEntity.get(entity)?.forEach(({ trail }) => trail.clear()));
   }
 

@@ -71,7 +71,8 @@ export class Admission {
     const refusal = this.door.refusal(this.roster.joined.length, connection.pass);
     if (refusal) return connection.end(refusal);
     connection.state = 'joining';
-    connection.id = this.nextId++;
+    // In a cluster an owner's id must mean the same on every server, as an entity's does.
+    connection.id = this.core.relay ? this.core.reserveKeys(1) : this.nextId++;
     connection.auth = auth;
     this.roster.seat(connection);
     this.runOnJoin(connection);

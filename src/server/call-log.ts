@@ -19,6 +19,9 @@ interface Entry {
 /** Roughly what an entry costs beyond its bits, so that tiny calls count too. */
 const ENTRY_BYTES = 64;
 
+/** An entry on its way to another server. */
+export type LoggedCall = Omit<Entry, 'node'> & { readonly bytes: Uint8Array };
+
 export class CallLog {
   /** The roots of the nodes that have calls here, each with its last. */
   readonly nodes = new Map<EntityImpl, unknown>();
@@ -57,6 +60,24 @@ export class CallLog {
 
   addGone(ids: readonly number[]): void {
     this.entries.push({ kind: 'gone', bits: 0, ids, node: undefined, tick: Infinity });
+  }
+
+  copy(): LoggedCall[] {
+    let from = 0;
+    return this.entries.map(({ kind, bits, ids, tick }) => {
+      const out = new BitSink();
+      out.copy(this.sink, from, (from += bits));
+      return { kind, bits, ids, tick, bytes: out.toBytes() };
+    });
+  }
+
+  /** Fills an empty log with another's `copy`. */
+  paste(entries: readonly LoggedCall[]): void {
+    for (const { bytes, ...entry } of entries) {
+      bytes.forEach((byte, i) => this.sink.put(byte, Math.min(8, entry.bits - 8 * i)));
+      this.entries.push({ ...entry, node: undefined });
+      if (entry.tick !== Infinity) this.sent = this.entries.length;
+    }
   }
 
   /** Writes the unsent entries of one kind, after their count. */

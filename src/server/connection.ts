@@ -12,12 +12,14 @@ import type { Peer } from '../schema/handles.js';
 import { INSPECT } from '../schema/values/plain.js';
 import { Bag } from '../world/bag.js';
 import type { Core } from '../world/core.js';
+import type { Layouts } from '../wire/layout.js';
 import type { EntityImpl } from '../world/entity.js';
 import { Budget } from './budget.js';
 import type { CallLog } from './call-log.js';
 import { Controls } from './controls.js';
 import type { Pass } from './door.js';
 import type { Pacer } from './pacer.js';
+import type { ServerFeed } from './feed.js';
 import type { Rules } from './rules.js';
 import type { Ticket } from './tickets.js';
 import { type View, ViewImpl } from './view.js';
@@ -68,6 +70,8 @@ export class ConnectionImpl {
   readonly controls: Controls;
   /** Whether its player is in the server's own process. */
   isLocal = false;
+  /** Whether it stands in for a player whose socket is on another server. */
+  isRemote = false;
   /** Frames and loaded maps that it was sent. */
   frames = 0;
   loads = 0;
@@ -117,12 +121,12 @@ export class ConnectionImpl {
 
   constructor(
     readonly core: Core,
-    rules: Rules,
+    { rules, layouts }: { rules: Rules; layouts: Layouts<ServerFeed> },
     limits: Limits,
     readonly link: ServerLink,
     private readonly onEnd: (connection: ConnectionImpl, error: ReplicationError) => void,
   ) {
-    this.view = new ViewImpl(core, rules, this);
+    this.view = new ViewImpl(core, rules, layouts, this);
     this.controls = new Controls(core, limits, this);
   }
 

@@ -43,7 +43,7 @@ export class Containers {
   }
 
   /** Undefined for a hierarchy that belongs in a cell. */
-  private nameFor(root: EntityImpl): string | undefined {
+  nameFor(root: EntityImpl): string | undefined {
     const { always, container } = root.blueprint.options!;
     const name = root.extra?.container ?? (always ? WORLD : container);
     return name ?? (this.scale === 0 || !root.entry.transform ? WORLD : undefined);

@@ -25,6 +25,8 @@ import { WriteQueue } from './write-queue.js';
 /** A client sends one packet a tick. After a stall they all arrive at once. */
 const PACKETS_PER_TICK = 4;
 const BURST_MS = 10_000;
+/** In a cluster an input must come this much earlier, to be passed on when the tick before its own is sent. */
+const RELAY_EIGHTHS = 5;
 const NO_INPUTS = { missingInputs: 0, lateInputs: 0, earlyInputs: 0, repeatedInputs: 0, droppedInputs: 0 };
 
 export interface Controller extends Peer {
@@ -32,6 +34,7 @@ export interface Controller extends Peer {
   readonly controls: Controls;
   /** Whether it gets no frames for now. */
   readonly isPaused: boolean;
+  readonly isRemote: boolean;
 }
 
 export class Controls {
@@ -75,8 +78,10 @@ export class Controls {
     try {
       const { tick, inputs, writes, watches } = readInputPacket(input, core, buffer.behind + 2);
       for (const one of inputs) {
-        if (buffer.add(one) && !(one.tick > (this.oldest?.tick ?? Infinity)))
-          this.oldest = { tick: one.tick, arrivedMs: nowMs };
+        if (!buffer.add(one)) continue;
+        if (!(one.tick > (this.oldest?.tick ?? Infinity))) this.oldest = { tick: one.tick, arrivedMs: nowMs };
+        if (core.relay && !buffer.lacks(one.tick))
+          core.relay.heardInput(this.connection, { ...one, raws: this.screened(one.raws) });
       }
       if (tick - core.tick > buffer.ahead) return;
       this.writes.add(writes, byteLength);
@@ -86,6 +91,10 @@ export class Controls {
       if (!(error instanceof Rejection)) throw error;
       buffer.counts.droppedInputs++;
     }
+  }
+
+  screened(raws: readonly Raw[]): readonly Raw[] {
+    return this.buffer!.screened(raws, (id, rule) => this.connection.view.holdsId(id, rule));
   }
 
   private watch([key, wanted]: Watch): void {
@@ -104,7 +113,11 @@ export class Controls {
     this.oldest = this.receipt = undefined;
     if (!oldest) return;
     const eighths = Math.floor((8 * (nowMs - oldest.arrivedMs) * core.protocol.tickRate) / 1000);
-    this.receipt = { tick: oldest.tick, eighths: Math.max(0, Math.min(7, eighths)), newest: this.newestTick };
+    this.receipt = {
+      tick: oldest.tick,
+      eighths: Math.max(0, Math.min(7, eighths)) - (core.relay ? RELAY_EIGHTHS : 0),
+      newest: this.newestTick,
+    };
   }
 
   bind(binding: Binding): void {
@@ -140,9 +153,11 @@ export class Controls {
     const start = out.bitLength;
     out.flag(true);
     out.putWide(0);
-    writeControls(out, this.core, { receipt, jumps, overrides });
+    const { relay } = this.core;
+    const isStale = relay !== undefined && [...this.shared.keys()].some((root) => root.alive && relay.isStale(root));
+    writeControls(out, this.core, { receipt, jumps, overrides, isStale });
     const hasNodes = this.writeShared(out, isHeld, guards);
-    if (!hasNodes && !receipt && jumps.length + overrides.length === 0) out.rewind(start);
+    if (!hasNodes && !receipt && !isStale && jumps.length + overrides.length === 0) out.rewind(start);
   }
 
   /** A list of `1 id 0` for a node that is no longer shared and `1 id 1 shared` for one with news, ended by 0. */

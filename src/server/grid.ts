@@ -92,7 +92,7 @@ export class Reach {
   }
 
   /** Only cells with something in them exist, so a radius may be as large as it likes. */
-  collect(cells: ReadonlyMap<number | string, Container>, into: Container[]): void {
+  collect<C extends Pick<Container, 'column' | 'row'>>(cells: ReadonlyMap<number | string, C>, into: C[]): void {
     const span = Math.ceil(this.radius + HALF_WIDTH);
     const side = 2 * span + 1;
     if (!(side * side <= cells.size)) {

@@ -24,7 +24,8 @@ function rescue(entity: EntityImpl, leaver: Peer): void {
 }
 
 export function dismiss(core: Core, leaver: Peer): void {
-  const owned = (): EntityImpl[] => [...(core.owned.get(leaver) ?? [])].sort((a, b) => depthOf(a) - depthOf(b));
+  const owned = (): EntityImpl[] =>
+    [...(core.owned.get(leaver) ?? [])].filter(({ isProxy }) => !isProxy).sort((a, b) => depthOf(a) - depthOf(b));
   for (const root of owned()) {
     if (!root.alive || root.extra?.owner !== leaver || isKept(root)) continue;
     rescue(root, leaver);

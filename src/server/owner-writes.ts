@@ -51,6 +51,11 @@ export class OwnerWrites {
         queue.refused++;
         continue;
       }
+      if (entity.isProxy) {
+        if (this.holdsAll(from, write)) this.core.relay!.forwardWrite(from, entity, write);
+        else queue.override(entity, column);
+        continue;
+      }
       const record = queue.recordOf(entity, column);
       // What was sent before the client knew of the server's value must not undo it.
       if (tick <= record.tick || frameTick < record.overriddenTick) continue;

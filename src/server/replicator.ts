@@ -64,7 +64,7 @@ export class Replicator implements PlacementWatcher {
    */
   flush(open: readonly ConnectionImpl[], all: readonly ConnectionImpl[]): void {
     const { placer, blocks, outbox, guards } = this;
-    if (this.hasExtractors) this.extract();
+
     this.lock(true);
     try {
       outbox.begin();
@@ -108,14 +108,16 @@ export class Replicator implements PlacementWatcher {
     if (this.hasSavers) for (const { columns } of this.core.tables) for (const column of columns) column.seal(locked);
   }
 
-  private extract(): void {
+  /** Runs the `beforeExtract` hooks. Call it before the state is read for anyone. */
+  extract(): void {
+    if (!this.hasExtractors) return;
     for (const table of this.core.tables) {
       for (const store of table.stores) {
         const { name, hooks } = store.component;
         if (!hooks.beforeExtract || !store.isItem) continue;
         for (let row = 0; row < table.size; row++) {
           const entity = table.entities[row];
-          if (!entity?.alive || store.present[row] === ABSENT || entity.extra?.released) continue;
+          if (!entity?.alive || entity.isProxy || store.present[row] === ABSENT || entity.extra?.released) continue;
           this.core.reporter.run(
             `${name}'s beforeExtract`,
             hooks.beforeExtract,

@@ -7,12 +7,13 @@ import { placed, type Raw, Rejection } from '../schema/values/type.js';
 import { acceptArguments, type Call, lagOf, messageTo } from '../wire/calls.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
+import type { Reply } from '../world/relay.js';
 import { nodeRootOf } from '../world/tree.js';
 import { type ConnectionImpl, connectionIn } from './connection.js';
 import type { Replicator } from './replicator.js';
 import type { Timers } from './timers.js';
 
-type Reply = (value: Raw, error?: ReplicationError) => void;
+function ignore(): void {}
 
 export class Router {
   readonly handlers: Handlers;
@@ -40,27 +41,53 @@ export class Router {
     const raw = acceptArguments(this.core, def, args);
     const isMany = typeof to === 'object' && to !== null && Symbol.iterator in to;
     const given = to === undefined ? this.connections() : isMany ? [...(to as Iterable<unknown>)] : [to];
-    this.replicator.outbox.call(
-      def,
-      undefined,
-      raw,
-      new Set(given.map((one) => connectionIn(this.core, one, 'server.send'))),
-    );
+    const all = given.map((one) => connectionIn(this.core, one, 'server.send'));
+    this.replicator.outbox.call(def, undefined, raw, new Set(all.filter(({ isRemote }) => !isRemote)));
+    this.core.relay?.send(def, raw, to === undefined ? undefined : all.filter(({ isRemote }) => isRemote));
   }
 
   /** An RPC that the server's own code calls. */
   call(entity: EntityImpl, def: CallDef, args: unknown): Promise<unknown> | undefined {
     const raw = acceptArguments(this.core, def, args);
-    const { condition, to } = def;
-    const { rules, outbox } = this.replicator;
-    const owner = nodeRootOf(entity)!.extra?.owner as ConnectionImpl | undefined;
-    if (to === 'broadcast') this.broadcast(entity, def, raw, owner);
-    else if (to === 'owner' && (owner ? !rules.allows(condition, entity, owner, owner) : condition === 'noOwner')) {
-      this.drop(def, 'its condition does not hold for the owner', owner ?? null);
-    } else if (to === 'owner' && owner) outbox.call(def, entity, raw, new Set([owner]));
-    else if (!def.returns) this.run(def, entity, raw, null, () => {});
-    else return quietly(this.ask(def, entity, raw));
+    if (def.returns) return quietly(this.ask(def, entity, raw));
+    this.route(entity, def, raw);
     return undefined;
+  }
+
+  private route(entity: EntityImpl, def: CallDef, args: Raw): void {
+    const { condition, to } = def;
+    const { relay } = this.core;
+    const owner = nodeRootOf(entity)!.extra?.owner as ConnectionImpl | undefined;
+    if (relay?.isAway(entity)) relay.forward(entity, def, args, null, ignore);
+    else if (
+      to === 'owner' &&
+      (owner ? !this.replicator.rules.allows(condition, entity, owner, owner) : condition === 'noOwner')
+    ) {
+      this.drop(def, 'its condition does not hold for the owner', owner ?? null);
+    } else if (to === 'broadcast' || (to === 'owner' && owner)) {
+      relay?.announce(entity, def, args);
+      this.toClients(entity, def, args);
+    } else this.run(def, entity, args, null, ignore);
+  }
+
+  /** Gives an RPC to those of this server's clients that it is for. */
+  toClients(entity: EntityImpl, def: CallDef, args: Raw): void {
+    const owner = nodeRootOf(entity)!.extra?.owner as ConnectionImpl | undefined;
+    if (def.to === 'broadcast') this.broadcast(entity, def, args, owner);
+    else if (owner && !owner.isRemote) this.replicator.outbox.call(def, entity, args, new Set([owner]));
+  }
+
+  /** An RPC that another server has passed on. That has checked it against a ghost, which may have been out of date. */
+  runForwarded(entity: EntityImpl, def: CallDef, args: Raw, from: ConnectionImpl | null, reply: Reply): void {
+    const root = entity.alive && entity.holds(def.component!) ? nodeRootOf(entity) : undefined;
+    const reason = !root
+      ? 'its entity has ended'
+      : from && !def.fromAnyone && root.extra?.owner !== from && 'the client no longer owns the node';
+    if (reason) {
+      this.drop(def, reason, from);
+      reply(undefined, droppedError(def, reason));
+    } else if (def.to === 'server') this.run(def, entity, args, from, reply);
+    else this.route(entity, def, args);
   }
 
   private ask(def: CallDef, entity: EntityImpl, args: Raw): Promise<unknown> {
@@ -131,6 +158,7 @@ export class Router {
     from: ConnectionImpl | null,
     reply: Reply,
   ): void {
+    if (entity && this.core.relay?.isAway(entity)) return this.core.relay.forward(entity, def, args, from, reply);
     if (!this.handlers.has(def)) {
       const reason = 'the server has no handler for it';
       this.drop(def, reason, from);

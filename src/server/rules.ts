@@ -27,6 +27,11 @@ export interface Rule {
 
 const NO_RULES: readonly Rule[] = [];
 
+function entityRuleInCluster(): Error {
+  const cause = 'In a cluster, server.visibility cannot take an entity: the other servers would show it to everyone';
+  return badArgument(`${cause}. Set the rule on its prefab or one of its components.`);
+}
+
 function makeRule(name: string, predicate: unknown, options: PredicateOptions, place: string): Rule {
   checkFunction(predicate, place);
   checkKeys(options, ['manual'], place, 'BAD_ARGUMENT');
@@ -74,6 +79,11 @@ export class Rules {
     this.conditions.set(condition.name, rule);
     // Whether an entity is polled is decided when it is placed.
     if (wasPolled !== this.isPolled(condition)) this.replaceAll(({ entry }) => entry.guards.length > 0);
+  }
+
+  /** Throws if a rule has been set that other servers would not know of. */
+  checkShared(): void {
+    if (this.byNode.size > 0) throw entityRuleInCluster();
   }
 
   /** Throws if the protocol uses a condition that has no predicate. */
@@ -125,6 +135,7 @@ export class Rules {
     if (!(given instanceof EntityImpl)) {
       throw badArgument(`${place} needs a prefab, a component or an entity, but got ${show(given)}.`);
     }
+    if (this.core.relay) throw entityRuleInCluster();
     const node = nodeIn(this.core, given, place);
     return this.keep(this.byNode, node, { ...ruleOf(given), subject: given }, () => this.replace(node));
   }

@@ -13,12 +13,13 @@ import type { CopiedValues, InputValues, PartialValues } from '../schema/field.j
 import type { Entity, Peer, Prefab, Stop } from '../schema/handles.js';
 import { WorldSaves } from '../storage/save/saves.js';
 import { Core } from '../world/core.js';
-import { EntityImpl } from '../world/entity.js';
+import { EntityImpl, entityIn } from '../world/entity.js';
 import { Listeners } from '../world/listeners.js';
 import { World } from '../world/world.js';
 import { type Connection, ConnectionImpl, connectionIn } from './connection.js';
 import { Door } from './door.js';
 import { explain } from './explain.js';
+import type { Workings } from './workings.js';
 import { Replicator } from './replicator.js';
 import { type Room, roomOf } from './room.js';
 import { acceptJson, type Hosting, NO_ROOMS, type Rooms } from './rooms.js';
@@ -75,6 +76,8 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   readonly ready: PromiseLike<unknown> | undefined;
   /** @internal */
   readonly afterStep: Listeners<[nowMs: number]>;
+  /** @internal */
+  readonly workings: Workings;
   readonly #core: Core;
   readonly #replicator: Replicator;
   readonly #router: Router;
@@ -110,7 +113,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     this.afterStep = new Listeners('a local client', core.reporter);
     core.host = {
       call: (entity, rpc, args) => router.call(entity, rpc, args),
-      containerOf: (root) => replicator.containers.containerOf(root).label,
+      containerOf: (root) => core.relay?.labelOf(root) ?? replicator.containers.containerOf(root).label,
       checkOwner(owner, place) {
         const { state, id } = connectionIn(core, owner, place);
         if (state === 'left')
@@ -123,6 +126,24 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     });
     this.world = World.around(core);
     this.#simulator = new Simulator(this.world, limits, replicator.layouts);
+    this.workings = {
+      core,
+      room,
+      replicator,
+      router,
+      sessions: this.#sessions,
+      simulator: this.#simulator,
+      run: (nowMs, first) => this.#run(nowMs, first),
+      send: (nowMs) => {
+        this.#send(nowMs);
+        this.afterStep.emit(nowMs);
+      },
+      skip: (ticks) => {
+        core.tick += ticks;
+        this.#timers.shift((1000 * ticks) / room.protocol.tickRate);
+        this.#sessions.holdAll();
+      },
+    };
     hosting?.adopt(this as never);
     const result = room.setup(this as never);
     this.ready = isThenable(result) ? result : undefined;
@@ -287,6 +308,16 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     return this.#simulator.rewind(connectionIn(this.#core, connection, 'server.rewind'), look);
   }
 
+  /** Runs `change` once this server has authority over all these entities: at once, unless a cluster must fetch some. */
+  gather(entities: readonly Entity[], change: () => unknown): void {
+    checkFunction(change, 'server.gather');
+    if (!Array.isArray(entities))
+      throw badArgument(`server.gather needs an array of entities, but got ${show(entities)}.`);
+    const all = entities.map((entity) => entityIn(this.#core, entity, 'server.gather'));
+    if (all.some(({ isProxy }) => isProxy)) this.#core.relay!.summon(all, change);
+    else change();
+  }
+
   /** Gives a named condition its predicate. One that throws hides. */
   condition(
     condition: NamedCondition,
@@ -370,32 +401,40 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     if (!Number.isFinite(nowMs)) throw badArgument(`server.step needs the time in ms, but got ${show(nowMs)}.`);
     if (this.#stepping)
       throw badArgument('A tick cannot be run from inside another. Step the server from outside its callbacks.');
-    const core = this.#core;
-    const sessions = this.#sessions;
     this.#stepping = true;
     try {
-      if (!this.stopped) {
-        this.start();
-        core.tick++;
-        sessions.advance(nowMs);
-        this.#timers.run();
-      }
-      if (!this.stopped) this.#simulator.step(sessions.open, nowMs);
-      if (!this.stopped) core.signals.draw.emit();
-      if (!this.stopped) this.#onTick.emit({ tick: core.tick, dt: 1 / core.protocol.tickRate });
-      if (!this.stopped) this.#send();
-      sessions.sendFrames(nowMs);
+      this.#run(nowMs, undefined);
+      this.#send(nowMs);
     } finally {
       this.#stepping = false;
     }
     this.afterStep.emit(nowMs);
   }
 
-  #send(): void {
-    this.#core.signals.send.emit();
+  #run(nowMs: number, first: (() => void) | undefined): void {
+    const core = this.#core;
+    const sessions = this.#sessions;
+    if (!this.stopped) {
+      this.start();
+      core.tick++;
+      first?.();
+      sessions.advance(nowMs);
+      this.#timers.run();
+    }
+    if (!this.stopped) this.#simulator.step(sessions.open, nowMs);
+    if (!this.stopped) core.signals.draw.emit();
+    if (!this.stopped) this.#onTick.emit({ tick: core.tick, dt: 1 / core.protocol.tickRate });
+    if (!this.stopped) core.signals.send.emit();
+    if (!this.stopped) this.#replicator.extract();
+  }
+
+  #send(nowMs: number): void {
     const { open, joined } = this.#sessions;
-    this.#simulator.announceJumps(open);
-    this.#replicator.flush(open, joined);
-    this.#simulator.record();
+    if (!this.stopped) {
+      this.#simulator.announceJumps(open);
+      this.#replicator.flush(open, joined);
+      this.#simulator.record();
+    }
+    this.#sessions.sendFrames(nowMs);
   }
 }

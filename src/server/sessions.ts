@@ -31,6 +31,8 @@ export interface Simulated {
   readonly firstCount: number;
 }
 
+const NO_TRANSPORT: Transport = { send() {}, close() {} };
+
 export class Sessions implements Roster {
   /** Those that the game knows, and those of them that get frames. Both are replaced on every change. */
   joined: readonly ConnectionImpl[] = Object.freeze([]);
@@ -40,6 +42,8 @@ export class Sessions implements Roster {
   readonly onLeave: Listeners<[ConnectionImpl, ReplicationError]>;
   /** Set once the server has stopped. */
   shutdown: ReplicationError | undefined = undefined;
+  /** Told of each connection before the game is. */
+  onSeat: (connection: ConnectionImpl) => void = () => {};
   private readonly live = new Set<ConnectionImpl>();
   private readonly inbound: Inbound;
   private readonly flow: Flow;
@@ -64,17 +68,63 @@ export class Sessions implements Roster {
   }
 
   accept(transport: Transport): ConnectionImpl {
-    const { core, replicator, limits } = this;
-    const link = new ServerLink(transport, this.simulated?.firstCount ?? 0);
-    const connection = new ConnectionImpl(core, replicator.rules, limits, link, (one, error) => this.end(one, error));
-    connection.callCredit = this.inbound.burst;
+    const connection = this.create(transport);
     this.live.add(connection);
     if (this.shutdown) this.end(connection, this.shutdown);
     return connection;
   }
 
+  private create(transport: Transport): ConnectionImpl {
+    const { core, replicator, limits } = this;
+    const link = new ServerLink(transport, this.simulated?.firstCount ?? 0);
+    const connection = new ConnectionImpl(core, replicator, limits, link, (one, error) => this.end(one, error));
+    connection.callCredit = this.inbound.burst;
+    return connection;
+  }
+
+  /** What game code gets for a player on another server. */
+  standIn(id: number): ConnectionImpl {
+    return Object.assign(this.create(NO_TRANSPORT), { id, state: 'open', isRemote: true });
+  }
+
+  findSession(token: string): ConnectionImpl | undefined {
+    return this.tickets.find(token);
+  }
+
+  /** Seats a session that another server had, as one that has dropped. */
+  takeIn(id: number, token: string): ConnectionImpl {
+    const connection = Object.assign(this.create(NO_TRANSPORT), { id, state: 'open', port: undefined, frames: 1 });
+    connection.closeReason = new ReplicationError('DISCONNECTION', 'The connection was lost.');
+    connection.droppedUntilMs = this.room.reconnectMs;
+    this.tickets.adopt(connection, token);
+    this.flow.hold(connection);
+    this.live.add(connection);
+    this.seat(connection);
+    this.begin(connection);
+    return connection;
+  }
+
+  /** Forgets a session that another server takes over. Its player has not left. */
+  letGo(connection: ConnectionImpl): void {
+    const reason = new ReplicationError('DISCONNECTION', 'The session was resumed on another server.');
+    connection.link.hangUp(closePacket(reason));
+    this.finish(connection, reason);
+    this.unseat(connection);
+  }
+
+  /** Cuts every connection, so that those that can resume do so on another server. */
+  dropAll(reason: ReplicationError): void {
+    for (const connection of [...this.live]) this.resumption.lose(connection, reason);
+  }
+
+  /** Has every client's next frame be a catch-up. */
+  holdAll(): void {
+    for (const connection of this.open) if (connection.frames > 0) this.flow.hold(connection);
+  }
+
   seat(connection: ConnectionImpl): void {
     this.joined = Object.freeze([...this.joined, connection]);
+    this.onSeat(connection);
   }
 
   begin(connection: ConnectionImpl): void {
@@ -125,9 +175,17 @@ export class Sessions implements Roster {
   private greet(port: ConnectionImpl): void {
     const { protocol } = this.room;
     const hello = readHello(this.input, protocol);
-    if (hello) return hello.resume ? this.resume(port, hello.resume) : this.admission.greet(port, hello);
+    if (hello) return hello.resume ? this.seek(port, hello.resume) : this.admission.greet(port, hello);
     port.link.send(mismatchPacket(protocol.manifest));
     this.end(port, new ReplicationError('JIP_ERROR', 'The client was built from other definitions.'));
+  }
+
+  private seek(port: ConnectionImpl, resume: Resume): void {
+    const { relay } = this.core;
+    if (!relay || this.tickets.find(resume.token)) return this.resume(port, resume);
+    port.state = 'authenticating';
+    const isWaiting = (): boolean => this.live.has(port);
+    relay.fetchSession(resume, isWaiting, () => isWaiting() && this.resume(port, resume));
   }
 
   private resume(port: ConnectionImpl, resume: Resume): void {
@@ -208,18 +266,22 @@ export class Sessions implements Roster {
   }
 
   private leave(connection: ConnectionImpl): void {
-    if (connection.state === 'left') return;
-    const hadJoined = this.joined.includes(connection);
+    if (connection.state === 'left' || !this.unseat(connection)) return;
+    this.onLeave.emit(connection, connection.closeReason!);
+    dismiss(this.core, connection);
+  }
+
+  /** @returns Whether it had a seat. */
+  private unseat(connection: ConnectionImpl): boolean {
     connection.state = 'left';
-    if (!hadJoined) return;
+    if (!this.joined.includes(connection)) return false;
     this.joined = Object.freeze(this.joined.filter((other) => other !== connection));
     this.open = this.open.filter((other) => other !== connection);
     this.replicator.guards.forget(connection.view);
     connection.view.close();
     connection.calls.clear();
     connection.log = undefined;
-    this.onLeave.emit(connection, connection.closeReason!);
-    dismiss(this.core, connection);
+    return true;
   }
 
   stop(error: ReplicationError): void {

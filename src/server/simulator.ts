@@ -1,9 +1,10 @@
 /** The server's side of motion: inputs and writes go in, simulations run, and the past is kept for rewinding. */
 import type { Limits } from '../limits.js';
+import type { Binding } from '../motion/control-part.js';
 import { Rewinder } from '../motion/rewinder.js';
 import { type Birth, Runner } from '../motion/runner.js';
 import type { Peer } from '../schema/handles.js';
-import type { Raw, RefRule, ValueType } from '../schema/values/type.js';
+import type { Raw, ValueType } from '../schema/values/type.js';
 import type { Layouts } from '../wire/layout.js';
 import type { EntityImpl } from '../world/entity.js';
 import { type Options, spawn } from '../world/spawn.js';
@@ -19,7 +20,7 @@ export class Simulator extends Runner {
   /** For each simulation, the roots that it runs on, by id. */
   private readonly roots: EntityImpl[][];
   /** What was spawned since the simulations last began. It runs from the next time on, as it does on a client. */
-  private readonly spawnedSince: EntityImpl[] = [];
+  private readonly spawnedSince = new Set<EntityImpl>();
   private readonly teleported = new Set<EntityImpl>();
   private connections: readonly Controller[] = [];
 
@@ -35,21 +36,17 @@ export class Simulator extends Runner {
     this.writes = new OwnerWrites(core, (from, { field, raw }) => this.holdsAll(from, field.type, raw));
     this.roots = simulations.map(() => []);
     core.motion = { teleported: (entity) => this.teleport(entity) };
-    if (simulations.length > 0)
-      world.onSpawn((given) => {
-        const entity = given as unknown as EntityImpl;
-        if (simulationsOf.has(entity.entry)) this.spawnedSince.push(entity);
-      });
+    if (simulations.length === 0) return;
+    const enlist = (entity: EntityImpl): void =>
+      void (simulationsOf.has(entity.entry) && this.spawnedSince.add(entity));
+    world.onSpawn(enlist as never);
+    core.signals.authority.add(enlist);
   }
 
-  private holds({ view }: Controller, id: number, rule: RefRule): boolean {
-    const entity = this.core.entityOf(id, rule);
-    return entity !== null && view.holds(this.layouts.feedOf(entity));
-  }
-
-  private holdsAll(from: Controller, type: ValueType, raw: Raw): boolean {
+  private holdsAll({ view, isRemote }: Controller, type: ValueType, raw: Raw): boolean {
     let holds = true;
-    type.refs(raw, (id, rule) => (holds &&= this.holds(from, id, rule)));
+    // For a player on another server, that one has checked.
+    if (!isRemote) type.refs(raw, (id, rule) => (holds &&= view.holdsId(id, rule)));
     return holds;
   }
 
@@ -58,10 +55,11 @@ export class Simulator extends Runner {
     const { simulations, takesInput } = this.core.protocol;
     if (!takesInput) return;
     this.connections = connections;
-    for (const connection of connections) {
+    const remote = this.core.relay?.controllers() as readonly Controller[] | undefined;
+    for (const connection of remote ? [...connections, ...remote] : connections) {
       const { controls } = connection;
       controls.take(nowMs);
-      controls.buffer!.screen((id, rule) => this.holds(connection, id, rule));
+      if (!connection.isRemote) controls.buffer!.raws = controls.screened(controls.buffer!.raws);
       this.writes.apply(connection);
     }
     this.admit();
@@ -70,7 +68,7 @@ export class Simulator extends Runner {
       const roots = this.roots[i];
       let kept = 0;
       for (const root of roots) {
-        if (!root.alive) continue;
+        if (!root.alive || root.isProxy) continue;
         roots[kept++] = root;
         this.run(simulation, root, inputOf(root.extra?.owner as Controller | undefined, simulation));
       }
@@ -79,9 +77,10 @@ export class Simulator extends Runner {
   }
 
   private admit(): void {
-    if (this.spawnedSince.length === 0) return;
+    if (this.spawnedSince.size === 0) return;
     const { simulations, simulationsOf } = this.core.protocol;
-    const spawned = this.spawnedSince.splice(0);
+    const spawned = [...this.spawnedSince];
+    this.spawnedSince.clear();
     simulations.forEach((simulation, i) => {
       const roots = this.roots[i];
       let isSorted = true;
@@ -90,15 +89,21 @@ export class Simulator extends Runner {
         isSorted &&= root.key > (roots.at(-1)?.key ?? 0);
         roots.push(root);
       }
-      if (!isSorted) roots.sort((a, b) => a.key - b.key);
+      // One that another server had for a moment may still be listed.
+      if (!isSorted) this.roots[i] = [...new Set(roots)].sort((a, b) => a.key - b.key);
     });
   }
 
   protected spawnNode(birth: Birth, options: Options): EntityImpl {
     const entity = spawn(this.core, birth.prefab, options);
-    for (const { controls } of this.connections)
-      if (controls.shared.has(birth.spawner)) controls.bind({ ...birth, entity });
+    this.bind({ ...birth, entity });
+    this.core.relay?.born(birth, entity);
     return entity;
+  }
+
+  /** Tells the clients that run a spawner's simulation what it has spawned. */
+  bind(binding: Binding): void {
+    for (const { controls } of this.connections) if (controls.shared.has(binding.spawner)) controls.bind(binding);
   }
 
   despawn(entity: EntityImpl): boolean {
@@ -116,6 +121,7 @@ export class Simulator extends Runner {
   private teleport(entity: EntityImpl): void {
     this.rewinder.cut(entity);
     if (entity.entry.onWire) this.teleported.add(entity);
+    if (entity.entry.onWire && !entity.isProxy) this.core.relay?.jumped(entity);
     // What streams on its own travels in world space, so it jumps with its ancestors.
     if (entity.extra?.independentBelow) for (const child of childrenOf(entity)) this.teleport(child);
   }
@@ -140,10 +146,10 @@ export class Simulator extends Runner {
     return owner ? this.rewind(owner as Controller, look) : look();
   }
 
-  rewind<T>({ view, controls }: Controller, look: () => T): T {
+  rewind<T>({ view, controls, isRemote }: Controller, look: () => T): T {
     const isDrawnLate = (entity: EntityImpl): boolean => {
       const root = nodeRootOf(entity);
-      if (!root || !view.holds(this.layouts.feedOf(entity))) return false;
+      if (!root || !(isRemote || view.holds(this.layouts.feedOf(entity)))) return false;
       return !controls.shared.has(root) && root.extra?.owner !== view.connection;
     };
     return this.rewinder.rewind(controls.lagTicks, isDrawnLate, look);

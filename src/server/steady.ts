@@ -18,6 +18,8 @@ export function markSteady(entity: EntityImpl, { table, feeds, baseline, isRoot 
   const { row, extra } = entity;
   // What streams on its own is worked out from the queue, when it or an ancestor moves.
   if (table.independent || extra?.independentBelow) return;
+  // Writes to a steady mover pass no check, and a ghost must refuse them.
+  if (entity.isProxy) return;
   const { container } = feeds[row]!;
   const hasCell = isRoot && container.name === undefined && extra?.parent === undefined;
   if (hasCell && Math.max(Math.abs(container.column), Math.abs(container.row)) >= -NO_CELL) return;

@@ -49,6 +49,12 @@ export class Tickets {
     if (resume || roomId !== '') link.send(welcomePacket({ roomId, resume }));
   }
 
+  /** Takes on a session of another server. */
+  adopt(connection: ConnectionImpl, token: string): void {
+    connection.ticket = { token, used: undefined, receipts: new Receipts(connection.link) };
+    this.byToken.set(token, connection);
+  }
+
   find(token: string): ConnectionImpl | undefined {
     return this.byToken.get(token);
   }

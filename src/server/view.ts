@@ -3,7 +3,9 @@ import { checkKeys, checkName, checkNumber, isRecord } from '../checks.js';
 import { badArgument, show } from '../errors.js';
 import type { Group } from '../schema/field.js';
 import type { Entity, Peer, Stop } from '../schema/handles.js';
+import type { RefRule } from '../schema/values/type.js';
 import { FeedList } from '../wire/feed.js';
+import type { Layouts } from '../wire/layout.js';
 import { Bag } from '../world/bag.js';
 import type { Core } from '../world/core.js';
 import { type EntityImpl, entityIn } from '../world/entity.js';
@@ -81,11 +83,18 @@ export class ViewImpl {
   constructor(
     private readonly core: Core,
     private readonly rules: Rules,
+    private readonly layouts: Layouts<ServerFeed>,
     readonly connection: Peer,
   ) {}
 
   holds(feed: ServerFeed | undefined): boolean {
     return feed !== undefined && this.places.has(feed);
+  }
+
+  /** Whether it holds what a reference leads to. */
+  holdsId(id: number, rule: RefRule): boolean {
+    const entity = this.core.entityOf(id, rule);
+    return entity !== null && this.holds(this.layouts.feedOf(entity));
   }
 
   follow(given: unknown, options: { radius: number }): Stop {

@@ -27,6 +27,7 @@ export class WriteQueue {
   refused = 0;
   private waiting: { readonly write: Write; readonly bytes: number }[] = [];
   private bytes = 0;
+  private readonly relayed: FieldSite[] = [];
   private readonly written = new Map<EntityImpl, Written[]>();
 
   constructor(
@@ -45,6 +46,16 @@ export class WriteQueue {
       'FLOODED',
       `The client's writes are past limits.queuedBytes, ${this.limits.queuedBytes}.`,
     );
+  }
+
+  /** A write that another server has counted and passed on. */
+  addChecked(write: Write): void {
+    this.waiting.push({ write, bytes: 0 });
+  }
+
+  /** Another server has had the last word in a field of a ghost. */
+  override(entity: EntityImpl, column: Column): void {
+    this.relayed.push({ entity, column });
   }
 
   /** Takes the writes whose tick has come, oldest first. */
@@ -77,13 +88,13 @@ export class WriteQueue {
 
   /** The fields that the server has changed or kept against the client's wish, which this tick's frame is to name. */
   takeOverrides(owner: Peer): readonly FieldSite[] {
-    if (this.written.size === 0) return NONE;
+    if (this.written.size + this.relayed.length === 0) return NONE;
     const overrides: Written[] = [];
     for (const [entity, records] of this.written) {
-      if (!entity.alive || nodeRootOf(entity)?.extra?.owner !== owner) this.written.delete(entity);
+      if (!entity.alive || entity.isProxy || nodeRootOf(entity)?.extra?.owner !== owner) this.written.delete(entity);
       else for (const record of records) if (this.review(record).overriddenTick === Infinity) overrides.push(record);
     }
     for (const record of overrides) record.overriddenTick = this.core.tick;
-    return overrides;
+    return [...overrides, ...this.relayed.splice(0)];
   }
 }

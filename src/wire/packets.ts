@@ -62,6 +62,8 @@ export interface Resume {
   readonly token: string;
   /** The last tick that the client applied; 0 for a new client. */
   readonly tick: number;
+  /** How many reliable calls it has sent. A server that took over from a dead one goes on from there. */
+  readonly calls: number;
 }
 
 export interface Hello {
@@ -79,6 +81,7 @@ export function helloPacket(protocol: ProtocolDef, { token, join, resume }: Hell
     if (!out.flag(resume !== undefined)) return;
     out.putText(resume!.token);
     out.putWide(resume!.tick);
+    out.putWide(resume!.calls);
   });
 }
 
@@ -92,7 +95,7 @@ export function readHello(input: BitSource, protocol: ProtocolDef): Hello | unde
   if (input.getLong(53) !== protocol.manifest.hash) return undefined;
   const token = input.flag() ? input.getText() : undefined;
   const join = protocol.join.read(input, { ...NO_WORLD, catalogs: protocol.catalogs });
-  const resume = input.flag() ? { token: input.getText(), tick: input.getWide() } : undefined;
+  const resume = input.flag() ? { token: input.getText(), tick: input.getWide(), calls: input.getWide() } : undefined;
   input.finish();
   return { token, join, resume };
 }

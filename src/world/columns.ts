@@ -35,7 +35,8 @@ class Chunk {
   }
 
   entity(row: number): unknown {
-    return this.#store.present[row] > ABSENT ? this.#store.table.entities[row] : undefined;
+    const entity = this.#store.present[row] > ABSENT ? this.#store.table.entities[row] : undefined;
+    return entity?.isGhost ? undefined : entity;
   }
 
   changed(row: number): void {

@@ -17,6 +17,7 @@ import { IdIndex } from './id-index.js';
 import { Reporter } from './listeners.js';
 import type { MotionHost, Running } from './motion-host.js';
 import type { Saves } from './saving.js';
+import type { Relay } from './relay.js';
 import { Signals } from './signals.js';
 import { Table } from './table.js';
 
@@ -56,6 +57,8 @@ export class Core implements Scope {
   saves: Saves | undefined = undefined;
   motion: MotionHost = {};
   running: Running | undefined = undefined;
+  /** Set in a cluster. */
+  relay: Relay | undefined = undefined;
   /** On a client, the id of its connection. */
   identity = 0;
   tick = 0;
@@ -79,6 +82,8 @@ export class Core implements Scope {
   private readonly tableBy = new Map<Entry | ComponentDef, Table>();
   /** The first id that has not been reserved. */
   nextKey = 1;
+  /** The end of the range of ids that this world may use. */
+  keyLimit = Infinity;
   private lowestLocalKey = 0;
 
   constructor(
@@ -110,6 +115,7 @@ export class Core implements Scope {
 
   /** Takes a range of ids. A client's own are negative, so that they cannot meet the server's. */
   reserveKeys(count: number): number {
+    if (this.nextKey + count > this.keyLimit) this.relay!.moreKeys(count);
     return this.isClient ? (this.lowestLocalKey -= count) : (this.nextKey += count) - count;
   }
 

@@ -52,6 +52,11 @@ export class EntityImpl {
     return (this.table.flags[this.row] & PROXY) !== 0;
   }
 
+  /** Whether it is a server's copy of another server's entity. */
+  get isGhost(): boolean {
+    return this.table.core.tracking && this.isProxy;
+  }
+
   /** Whether it roots a node. */
   get isRoot(): boolean {
     return this.entry.options !== undefined && this.extra?.released !== true;
@@ -182,7 +187,7 @@ export class EntityImpl {
     const site = this.locate(component, 'entity.sees');
     const field = fieldOf(component, name, 'entity.sees');
     if (!site) return false;
-    if (!this.isProxy || site.store.columns[field.index].flag !== GUARDED) return true;
+    if (!this.table.core.isClient || !this.isProxy || site.store.columns[field.index].flag !== GUARDED) return true;
     return (this.table.seen[this.row] & (1 << this.entry.guardOf(field))) !== 0;
   }
 

@@ -7,7 +7,14 @@ export function deadHandle(what: string): ReplicationError {
   return new ReplicationError('DEAD_HANDLE', `${what} is gone. ${fix}.`);
 }
 
-export function notAuthority(what: string, core?: { readonly running: unknown }): ReplicationError {
+export function notAuthority(
+  what: string,
+  core?: { readonly running: unknown; readonly isClient: boolean },
+): ReplicationError {
+  if (core?.isClient === false) {
+    const fix = 'Call an RPC on it, or bring it here with server.gather';
+    return new ReplicationError('NOT_AUTHORITY', `${what} here: another server has authority over it. ${fix}.`);
+  }
   const fix = core?.running ? 'In a simulation, do it only if isServer' : 'Ask the server with an RPC or a message';
   return new ReplicationError('NOT_AUTHORITY', `${what} on a client: only the authority may. ${fix}.`);
 }

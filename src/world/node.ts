@@ -70,7 +70,7 @@ export class NodeImpl {
 
   private rootToChange(doing: string): EntityImpl {
     const { root } = this;
-    if (root.table.core.isClient) throw notAuthority(`${root.name} cannot ${doing}`);
+    if (root.table.core.isClient || root.isProxy) throw notAuthority(`${root.name} cannot ${doing}`, root.table.core);
     root.table.core.checkUnlocked(`${root.name} cannot ${doing}`);
     return root;
   }
@@ -111,7 +111,7 @@ export class NodeImpl {
 
   get isOwner(): boolean {
     const { owner, root } = this;
-    return root.isProxy ? owner?.id === root.table.core.identity : owner === null;
+    return root.isProxy && !root.isGhost ? owner?.id === root.table.core.identity : owner === null;
   }
 
   get container(): string | null {
@@ -153,9 +153,11 @@ export class NodeImpl {
   }
 
   give(owner: Peer | null): void {
-    const root = this.rootToChange('change owner');
-    if (owner !== null) root.table.core.host.checkOwner(owner, 'node.give');
-    give(root, owner ?? undefined);
+    const root = this.root.isGhost ? this.root : this.rootToChange('change owner');
+    const { host, relay } = root.table.core;
+    if (owner !== null) host.checkOwner(owner, 'node.give');
+    if (relay?.isAway(root)) relay.give(root, owner ?? undefined);
+    else give(root, owner ?? undefined);
   }
 
   release(): void {

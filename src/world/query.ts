@@ -4,8 +4,14 @@ import type { Core } from './core.js';
 import type { EntityImpl } from './entity.js';
 import type { Table } from './table.js';
 
-function matches(entity: EntityImpl, components: readonly ComponentDef[]): boolean {
-  if (!entity.alive) return false;
+interface Filter {
+  readonly components: readonly ComponentDef[];
+  /** A server's systems must not run on what another has authority over. */
+  readonly skipsProxies: boolean;
+}
+
+function matches(entity: EntityImpl, { components, skipsProxies }: Filter): boolean {
+  if (!entity.alive || (skipsProxies && entity.isProxy)) return false;
   for (let i = 0; i < components.length; i++) if (!entity.holds(components[i])) return false;
   return true;
 }
@@ -17,7 +23,7 @@ class Found {
 
   constructor(
     private readonly core: Core,
-    private readonly components: readonly ComponentDef[],
+    private readonly filter: Filter,
     readonly entities: readonly EntityImpl[],
   ) {
     this.losses = core.losses;
@@ -26,8 +32,8 @@ class Found {
   /** The place of the first entity from `index` on that still matches, or the length. */
   seek(index: number): number {
     if (this.core.losses === this.losses) return index;
-    const { entities, components } = this;
-    while (index < entities.length && !matches(entities[index], components)) index++;
+    const { entities, filter } = this;
+    while (index < entities.length && !matches(entities[index], filter)) index++;
     return index;
   }
 }
@@ -94,11 +100,13 @@ export class Query {
 
   constructor(
     private readonly core: Core,
-    private readonly components: readonly ComponentDef[],
+    readonly components: readonly ComponentDef[],
+    readonly skipsProxies: boolean,
   ) {}
 
   and(component: ComponentDef): Query {
-    if (!this.longer.has(component)) this.longer.set(component, new Query(this.core, [...this.components, component]));
+    if (!this.longer.has(component))
+      this.longer.set(component, new Query(this.core, [...this.components, component], this.skipsProxies));
     return this.longer.get(component)!;
   }
 
@@ -122,7 +130,7 @@ export class Query {
       const { entities, size } = sources[start.source];
       for (; start.row < size; start.row++) {
         const entity = entities[start.row];
-        if (entity && matches(entity, this.components)) return entity;
+        if (entity && matches(entity, this)) return entity;
       }
     }
     return undefined;
@@ -130,7 +138,7 @@ export class Query {
 
   all(): readonly EntityImpl[] {
     this.findTables();
-    const { core, components } = this;
+    const { core } = this;
     let version = 0;
     for (const table of this.watched) version += table.version;
     if (version === this.version) {
@@ -141,11 +149,11 @@ export class Query {
     for (const { entities, size } of this.sources) {
       for (let row = 0; row < size; row++) {
         const entity = entities[row];
-        if (entity && matches(entity, components)) matching.push(entity);
+        if (entity && matches(entity, this)) matching.push(entity);
       }
     }
     this.version = version;
-    this.found = new Found(core, components, matching);
+    this.found = new Found(core, this, matching);
     return (this.result = Matches.for(this.found));
   }
 }

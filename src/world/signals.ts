@@ -37,6 +37,9 @@ export class Signals {
   readonly draw: Listeners<[]>;
   /** While a client reads a frame in which the entity was teleported. */
   readonly teleport: Listeners<[EntityImpl]>;
+  /** In a cluster: an entity of another server has been made here, and this server has gained authority over one. */
+  readonly arrive: Listeners<[EntityImpl]>;
+  readonly authority: Listeners<[EntityImpl]>;
   readonly change = new Map<FieldDef, ChangeListeners>();
   private readonly removals: Removal[] = [];
 
@@ -48,6 +51,8 @@ export class Signals {
     this.remove = new Listeners('onRemove', reporter);
     this.parent = new Listeners('onParentChange', reporter);
     this.owner = new Listeners('onOwnerChange', reporter);
+    this.arrive = new Listeners('a ghost', reporter);
+    this.authority = new Listeners('onAuthority', reporter);
     this.send = new Listeners('a binding', reporter);
     this.draw = new Listeners('onUpdate', reporter);
     this.teleport = new Listeners('a binding', reporter);
@@ -60,7 +65,7 @@ export class Signals {
     for (let i = 0; i < all.length && (entity.alive || listeners === this.despawn); i++) {
       const { listener, subject, active } = all[i];
       if (!active || !concerns(subject, entity)) continue;
-      if (listeners === this.spawn) this.begin(listener, entity);
+      if (listeners === this.spawn || listeners === this.authority) this.begin(listener, entity);
       else this.reporter.run(listeners.name, listener, entity);
     }
   }

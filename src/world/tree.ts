@@ -151,6 +151,7 @@ export function checkParent(parent: EntityImpl, name: string, isRoot: boolean, h
   const refuse = (problem: string): never => {
     throw new ReplicationError('BAD_PARENT', `${name} cannot go under ${parent.name}: ${problem}.`);
   };
+  if (parent.isGhost) throw notAuthority(`${parent.name} cannot get the child ${name}`, parent.table.core);
   if (!parent.alive) refuse('that is being despawned. Pick a living parent');
   if (isRoot && !parent.isRoot) {
     const fix = `Add Replicated to ${parent.entry.path}, or make the node a direct child of an entity that has one`;

@@ -41,13 +41,15 @@ export class World {
   /** @internal */
   readonly core: Core;
   readonly #everything: Query;
+  readonly #withGhosts: Query;
 
   /** A world that stands alone, for tools and tests. A server and a client each make their own. */
   constructor(protocol: Protocol) {
     const given: unknown = protocol;
     this.core = given instanceof Core ? given : new Core(protocolOf(protocol, 'World'), 'alone');
     Object.defineProperty(this, 'core', { enumerable: false });
-    this.#everything = new Query(this.core, []);
+    this.#everything = new Query(this.core, [], this.core.tracking);
+    this.#withGhosts = this.core.tracking ? new Query(this.core, [], false) : this.#everything;
     if (!this.core.isClient) for (const prefab of this.core.protocol.singletons) spawn(this.core, prefab, {});
   }
 
@@ -86,6 +88,8 @@ export class World {
         `world.load got ${show(map?.name ?? map)}, which is no map of the protocol. Add it to its maps.`,
       );
     }
+    if (core.relay)
+      throw badArgument(`The map ${map.name} cannot be loaded once a cluster runs. Load it in the room's setup.`);
     const loaded = core.isClient ? undefined : load(core, layout);
     let offsets: Map<string, number> | undefined;
     return {
@@ -111,8 +115,7 @@ export class World {
     return savesOf(this.core, 'A save cannot be restored').restore(save, options);
   }
 
-  #query(components: readonly unknown[], method: string): Query {
-    let query = this.#everything;
+  #query(components: readonly unknown[], method: string, query = this.#everything): Query {
     for (const component of components) query = query.and(componentOf(component, method));
     return query;
   }
@@ -122,13 +125,18 @@ export class World {
     return this.#query(components, 'world.query').all() as never;
   }
 
+  /** The same, but on a server of a cluster with its ghosts of other servers' entities, which can only be read. */
+  queryAll<const List extends readonly AnyComponent[]>(...components: List): readonly Entity<List[number]>[] {
+    return this.#query(components, 'world.queryAll', this.#withGhosts).all() as never;
+  }
+
   first<const List extends readonly AnyComponent[]>(...components: List): Entity<List[number]> | undefined {
     return this.#query(components, 'world.first').first() as never;
   }
 
   /** The one entity that has these components, such as a singleton's. It throws unless there is exactly one. */
   single<const List extends readonly AnyComponent[]>(...components: List): Entity<List[number]> {
-    const found = this.#query(components, 'world.single').all();
+    const found = this.#query(components, 'world.single', this.#withGhosts).all();
     if (found.length === 1) return found[0] as never;
     const names = components.map(({ name }) => name).join(' and ');
     const fix = 'List it in protocol({ singletons }), or use first() or query()';
@@ -175,11 +183,17 @@ export class World {
     );
     const present = tables
       .flatMap(({ entities }) => entities)
-      .filter((entity): entity is EntityImpl => entity?.life === ALIVE && concerns(subject, entity));
+      .filter((entity): entity is EntityImpl => entity?.life === ALIVE && !entity.isGhost && concerns(subject, entity));
     for (const entity of present.sort((a, b) => depthOf(a) - depthOf(b))) {
       if (entity.alive) signals.begin(listener, entity);
     }
     return stop;
+  }
+
+  /** Like `onSpawn`, but in a cluster also whenever an entity comes to this server. Its clean-up runs when it goes. */
+  onAuthority<C extends AnyComponent>(subject: Subject<C>, listener: Listener<NoInfer<C>>): Stop {
+    const stops = [this.onSpawn(subject, listener), this.#listen(this.core.signals.authority, subject, listener)];
+    return () => stops.forEach((stop) => stop());
   }
 
   /** Runs while the entity can still be read, children first. */

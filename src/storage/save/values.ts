@@ -73,7 +73,7 @@ export function fieldFromPlain(type: ValueType, plain: unknown, base: Raw, conte
  * Its cells belong to no world yet, like a prototype's.
  * @param base What members that the save lacks are taken from.
  */
-function fromPlain(type: ValueType, plain: unknown, base: Raw, context: Resolving): Raw {
+export function fromPlain(type: ValueType, plain: unknown, base: Raw, context: Resolving): Raw {
   if (type instanceof NumberType) {
     // 0 is a deadline that was never set.
     const value = type.accept(plain);
