@@ -7,7 +7,7 @@ import type { Receipt } from '../motion/control-part.js';
 import { InputClock } from '../motion/input-clock.js';
 import type { InputLog } from '../motion/input-log.js';
 import { type Watch, writeInputPacket } from '../motion/input-packet.js';
-import { INPUT_AGE_MS, ticksIn } from '../motion/inputs.js';
+import { INPUT_AGE_MS, mostTicksAhead, ticksIn } from '../motion/inputs.js';
 import type { OwnWrites } from '../motion/own-writes.js';
 import type { Raw } from '../schema/values/type.js';
 import { INPUT } from '../wire/packets.js';
@@ -60,7 +60,9 @@ export class InputSender {
     const roundTrip = this.link.stats.roundTripMs / tickMs;
     const guess = core.tick + (nowMs - this.frameArrivedMs) / tickMs + roundTrip;
     const reach = ticksIn(Math.min(this.limits.rollbackMs, INPUT_AGE_MS), core);
-    clock.advance(nowMs, guess, core.tick, core.tick + reach + roundTrip);
+    // A round trip that was measured in an outage is far too long after it. One tick is left for an early start.
+    const lead = Math.min(reach + roundTrip, mostTicksAhead(core, this.limits) - 1);
+    clock.advance(nowMs, guess, core.tick, core.tick + lead);
     const due = Math.ceil(clock.position);
     const add = (tick: number, raws: readonly Raw[]): void =>
       log.add({ tick, raws, lag: Math.max(0, tick - drawnTick), sentMs: nowMs });

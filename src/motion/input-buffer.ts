@@ -4,10 +4,17 @@ import type { Limits } from '../limits.js';
 import { repointed } from '../schema/values/links.js';
 import type { Raw, RefRule } from '../schema/values/type.js';
 import type { Core } from '../world/core.js';
-import { INPUT_AGE_MS, isPressed, neutralInputs, standIn, type TickInput, ticksIn, withButton } from './inputs.js';
+import {
+  INPUT_AGE_MS,
+  isPressed,
+  mostTicksAhead,
+  neutralInputs,
+  standIn,
+  type TickInput,
+  ticksIn,
+  withButton,
+} from './inputs.js';
 
-/** How long before its tick an input may come, beyond what a client may predict. */
-const EARLY_MS = 2000;
 /** Presses of one button that came late and wait for a tick. */
 const MOST_PRESSES = 256;
 
@@ -33,7 +40,7 @@ export class InputBuffer {
     private readonly limits: Limits,
   ) {
     this.raws = neutralInputs(core);
-    this.ahead = ticksIn(Math.min(limits.rollbackMs, INPUT_AGE_MS) + EARLY_MS, core);
+    this.ahead = mostTicksAhead(core, limits);
     this.behind = ticksIn(INPUT_AGE_MS, core);
     this.heard = new Float64Array(this.ahead + this.behind + 1);
     this.presses = core.protocol.simulations.map(({ buttons }) => buttons.map(() => 0));

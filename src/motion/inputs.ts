@@ -19,8 +19,16 @@ export const LAG_PARTS = 32;
 /** An older input is neither sent nor taken. It is a little longer than a session survives silence. */
 export const INPUT_AGE_MS = 12_000;
 
+/** How long before its tick an input may come, beyond what a client may predict. */
+const EARLY_MS = 2000;
+
 export function ticksIn(ms: number, { protocol }: Core): number {
   return Math.ceil((ms * protocol.tickRate) / 1000 - 1e-9);
+}
+
+/** The server drops an input that is more ticks ahead of it than this. */
+export function mostTicksAhead(core: Core, { rollbackMs }: Limits): number {
+  return ticksIn(Math.min(rollbackMs, INPUT_AGE_MS) + EARLY_MS, core);
 }
 
 export function neutralInputs({ protocol }: Core): readonly Raw[] {

@@ -2,7 +2,7 @@
 import { room, Transform2D } from 'replicore';
 import { TestNet } from 'replicore/testing';
 import { expect, test } from 'vitest';
-import { arena, Ship, TICK_RATE } from './arena.js';
+import { arena, fly, Pilot, Ship, TICK_RATE } from './arena.js';
 
 function start() {
   const net = new TestNet(
@@ -41,4 +41,21 @@ test('a simulated node moves on when the end of its sharing was lost with a conn
   ship.get(Transform2D).position.x = 7;
   net.step(3 * TICK_RATE);
   expect(copy.get(Transform2D).position.x).toBe(7);
+});
+
+test('presses and writes all count when a very slow link turns fast', () => {
+  const { net, client, ship } = start();
+  ship.node!.give(net.connectionOf(client));
+  net.setLink(client, { latencyMs: 2500 });
+  net.step(30 * TICK_RATE);
+  let [presses, isFiring] = [0, true];
+  client.input(fly, () => ({ move: { x: 0, y: 0 }, fire: isFiring && ++presses > 0 }));
+  net.setLink(client, { latencyMs: 0 });
+  net.step(3 * TICK_RATE);
+  client.world.single(Pilot).get(Pilot).motto = 'at last';
+  net.step(TICK_RATE);
+  isFiring = false;
+  net.step(15 * TICK_RATE);
+  expect(presses).toBeGreaterThan(0);
+  expect(ship.read(Pilot)).toMatchObject({ presses, motto: 'at last' });
 });

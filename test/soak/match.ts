@@ -72,9 +72,10 @@ class Referee {
     if (client.closeReason ?? errors[0]) throw client.closeReason ?? errors[0];
     assert.ok(client.world.tick >= this.lastTick, "the client's tick went down");
     this.lastTick = client.world.tick;
-    const { queuedBytes, bufferedInputs } = net.connectionOf(client).stats;
+    const { queuedBytes, bufferedInputs, earlyInputs } = net.connectionOf(client).stats;
     assert.ok(queuedBytes <= QUEUED_BYTES && bufferedInputs <= MOST_BUFFERED_INPUTS, 'a queue is past its limit');
     assert.ok(this.guest.ship.get(Pilot).presses <= presses.length, 'a press ran twice');
+    assert.equal(earlyInputs, 0, 'the server dropped an input as too early');
     while (this.sentAt.length < ledger.sent) this.sentAt.push(tick);
     const upTicks = tick - (this.sentAt[this.guest.ledger.heard.length] ?? tick);
     if (Math.max(upTicks, tick - client.world.tick) > OUT_OF_TOUCH_TICKS) this.outages.push(tick);
