@@ -4,6 +4,7 @@ import type { Client } from 'replicore';
 import { Director, type Seat } from './director.js';
 import { type Moment, Observer } from './observer.js';
 import { factsOf } from './sight.js';
+import { SMALL_SNAPSHOTS, Squeeze } from './squeeze.js';
 import { type Climate, RECONNECT_MS, Weather } from './weather.js';
 import { Note, Tag } from './yard.js';
 
@@ -11,9 +12,10 @@ import { Note, Tag } from './yard.js';
 const STORM_LIMITS = { silenceMs: 60_000 };
 const TICKS = { calm: 60, rough: 100, storm: 120 };
 
-/** @returns How many catch-ups the clients had. */
-export function playObjects(seed: number, climate: Climate | 'calm'): number {
-  const director = new Director(seed, climate === 'calm' ? 0 : RECONNECT_MS, climate === 'storm' ? STORM_LIMITS : {});
+/** @param isSqueezed Whether there are budgets, and snapshots in parts. Not in a storm. */
+export function playObjects(seed: number, climate: Climate | 'calm', isSqueezed = false) {
+  const limits = isSqueezed ? SMALL_SNAPSHOTS : climate === 'storm' ? STORM_LIMITS : {};
+  const director = new Director(seed, climate === 'calm' ? 0 : RECONNECT_MS, limits);
   const { random, net, watch, seats } = director;
   const { server } = net;
   const history = new Map<number, Moment>();
@@ -22,6 +24,7 @@ export function playObjects(seed: number, climate: Climate | 'calm'): number {
   const logs = new Map<number, { sent: number; notes: number[]; all: number[] }>();
   const pace = random.pick([2, 6, 14]);
   const weather = climate === 'calm' ? undefined : new Weather(net, random, climate);
+  const squeeze = isSqueezed ? new Squeeze(net, random) : undefined;
   const clients = (): Client[] => seats.map(({ client }) => client);
   let isPlaying = true;
   let catchUps = 0;
@@ -36,12 +39,17 @@ export function playObjects(seed: number, climate: Climate | 'calm'): number {
     watch.frames(client, (tick) => {
       const skipped = Array.from({ length: tick - last - 1 }, (_, i) => history.get(last + 1 + i)!);
       catchUps += Math.sign(skipped.length);
-      if (skipped.length > 0 || history.get(tick) !== history.get(last)) observer.check(history.get(tick)!, skipped);
+      const slack = squeeze && {
+        past: Array.from({ length: 14 }, (_, i) => history.get(tick - 1 - i) ?? []).flat(),
+        isLoading: squeeze.wasLoading(client, tick),
+      };
+      if (skipped.length > 0 || history.get(tick) !== history.get(last))
+        observer.check(history.get(tick)!, skipped, slack);
       last = tick;
     });
   };
   const speak = ({ client }: Seat): void => {
-    if (client.identity === 0) return;
+    if (client.status === 'connecting') return;
     const log = logs.get(client.identity)!;
     random.pick(client.world.query(Tag))?.call(Tag.rpcs.poke, { serial: 2 * log.sent });
     client.send(Note, { serial: 2 * log.sent++ + 1 });
@@ -71,6 +79,7 @@ export function playObjects(seed: number, climate: Climate | 'calm'): number {
     if (seats.length > 2 && random.chance(climate === 'storm' ? 0.01 : 0.05)) director.leave(random.pick(seats));
     if (random.chance(0.3)) speak(random.pick(seats));
     weather?.change(clients());
+    squeeze?.change(clients());
     watch.step();
   }
   isPlaying = false;
@@ -79,6 +88,10 @@ export function playObjects(seed: number, climate: Climate | 'calm'): number {
   weather?.calm(clients());
   if (climate === 'storm') for (const client of clients()) net.setLink(client, { loss: 0 });
   watch.catchUp(clients());
+  for (let left = 1000; clients().some(({ progress }) => progress < 1); left--) {
+    assert.ok(left > 0, 'a snapshot never ends');
+    watch.step();
+  }
 
   assert.equal(new Set(ids).size, ids.length, 'an id is used twice');
   for (const { client } of seats) {
@@ -94,5 +107,5 @@ export function playObjects(seed: number, climate: Climate | 'calm'): number {
       [...new Set(log.all)].sort((a, b) => a - b),
     );
   }
-  return catchUps;
+  return { catchUps, squeeze };
 }

@@ -15,6 +15,14 @@ export interface Moment {
   readonly calls: readonly Call[];
 }
 
+/** What a budget and spread snapshots allow a frame. */
+export interface Slack {
+  /** The ticks of the last second, as of which motion may be. */
+  readonly past: readonly Moment[];
+  /** Whether hierarchies may still be on their way. */
+  readonly isLoading: boolean;
+}
+
 const FIELDS = new Map<AnyComponent, string[]>([
   [Transform2D, ['position', 'rotation']],
   [Tag, ['count', 'heat', 'notes']],
@@ -47,6 +55,9 @@ export class Observer {
   private before: Moment | undefined;
   private heard: number[] = [];
   private phase = STATE;
+  private slack: Slack | undefined;
+  /** Calls that may have been kept for a node that was on its way. */
+  private readonly kept = new Set<number>();
   private readonly fields: [AnyComponent, string[]][];
 
   /** @param hearsMotion Without a listener on transforms, the client takes a shorter path. */
@@ -118,7 +129,9 @@ export class Observer {
   }
 
   /** @param skipped The ticks since its last frame, if this one is a catch-up. */
-  check(moment: Moment, skipped: readonly Moment[]): void {
+  check(moment: Moment, skipped: readonly Moment[], slack?: Slack): void {
+    this.slack = slack;
+    this.heard = this.heard.filter((serial) => !this.kept.delete(serial));
     const sight = moment.sights.get(this.client.identity)!;
     const held = new Map<number, Entity>(this.client.world.query(Tag).map((entity) => [entity.id, entity]));
     this.checkHeld(moment, sight, held, skipped.length > 0);
@@ -128,9 +141,23 @@ export class Observer {
       this.checkValues(entity, moment.facts.get(id)!, sight, held);
       this.checkTold(entity);
     }
+    if (slack) this.keepCalls([...skipped, moment], skipped.length > 0 || slack.isLoading);
     if (skipped.length > 0) this.checkLateCalls([...skipped, moment], held);
     else this.checkCalls(moment, held);
     [this.held, this.before, this.heard, this.phase] = [held, moment, [], STATE];
+  }
+
+  private keepCalls(moments: readonly Moment[], mayWait: boolean): void {
+    for (const { serial, id, to } of mayWait ? moments.flatMap(({ calls }) => calls) : []) {
+      if (id !== undefined && to?.includes(this.client.identity) !== false && !this.heard.includes(serial))
+        this.kept.add(serial);
+    }
+  }
+
+  /** The ticks that an entity's motion may be of. */
+  private factsOf(entity: Entity, fact: Fact): Fact[] {
+    const past = fact.owner === this.client.identity ? [] : (this.slack?.past ?? []);
+    return [fact, ...past.flatMap(({ facts }) => facts.get(entity.id) ?? [])];
   }
 
   private checkHeld(
@@ -162,7 +189,10 @@ export class Observer {
       }
     }
     for (const [id, { top, name }] of facts) {
-      if (tops.has(top) !== held.has(id))
+      // A hierarchy that is on its way is not there at all, and what was held does not go to come again.
+      const isOnItsWay =
+        this.slack?.isLoading && !held.has(top) && !held.has(id) && !(this.held.has(id) && holds.get(top) === 'must');
+      if (tops.has(top) !== held.has(id) && !isOnItsWay)
         fail(`it ${held.has(id) ? 'holds' : 'lacks'} ${name} #${id}`, { top, verdict: holds.get(top) });
     }
     for (const [id, entity] of held) if (!facts.has(id)) fail('it holds what has left replication', entity);
@@ -191,10 +221,12 @@ export class Observer {
     const parent = held.get(fact.parent!) ?? null;
     if (fact.parent !== undefined && entity.parent !== parent)
       fail('the parent differs', entity, entity.parent, parent);
-    const [got, wanted] = fact.streamsAlone
-      ? [entity.worldTransform as Pose, fact.world]
-      : [entity.read(Transform2D), fact.local];
-    if (wanted && !isNearPose(got!, wanted)) fail('the transform differs', entity, got, wanted);
+    const got = fact.streamsAlone ? (entity.worldTransform as Pose) : entity.read(Transform2D);
+    const wanted = this.factsOf(entity, fact)
+      .filter((then) => fact.streamsAlone || then.parent === fact.parent)
+      .map((then) => (fact.streamsAlone ? then.world : then.local));
+    if (wanted[0] && !wanted.some((pose) => isNearPose(got!, pose!)))
+      fail('the transform differs', entity, got, wanted);
   }
 
   private checkValues(entity: Entity, fact: Fact, { sees }: Sight, held: ReadonlyMap<number, Entity>): void {
@@ -216,6 +248,11 @@ export class Observer {
         return seen ? resolved(value) : Array.isArray(value) ? [] : component === Link ? null : 0;
       });
       const got = portable({ ...entity.read(component) });
+      for (const lane of ['heat', 'speed'].filter((name) => name in values)) {
+        const value = (got as Bag)[lane];
+        if (this.factsOf(entity, fact).some((then) => then.values.get(component)?.[lane] === value))
+          wanted[lane] = value;
+      }
       if (!isDeepStrictEqual(got, wanted)) fail(`${component.name} differs`, entity, got, wanted);
     }
   }
@@ -248,7 +285,11 @@ export class Observer {
       }),
     );
     const serials = due.map(({ serial }) => serial);
-    if (!isDeepStrictEqual(this.heard, serials)) fail('the calls of a catch-up differ', this.heard, due);
+    // A call that was kept for its node has let those on other nodes pass.
+    const nodeOf = (serial: number): number => (this.slack && due.find((call) => call.serial === serial)?.id) ?? 0;
+    const byNode = (all: number[]): number[] => [...all].sort((a, b) => nodeOf(a) - nodeOf(b));
+    if (!isDeepStrictEqual(byNode(this.heard), byNode(serials)))
+      fail('the calls of a catch-up differ', this.heard, due);
   }
 
   private checkCalls({ calls, facts }: Moment, held: ReadonlyMap<number, Entity>): void {

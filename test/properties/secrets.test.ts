@@ -5,6 +5,7 @@ import { Director, scribble } from './director.js';
 import { batches, eachSeed, Random } from './random.js';
 import type { Bag } from './shapes.js';
 import { replicated } from './sight.js';
+import { SMALL_SNAPSHOTS, Squeeze } from './squeeze.js';
 import { RECONNECT_MS, Weather } from './weather.js';
 import { Bird, Buff, Cart, Crate, farm, Link, Purse, Scout, Tag, Tower, Unit } from './yard.js';
 
@@ -14,11 +15,14 @@ const HIDDEN_FIELDS = ['own', 'asked', 'told', 'near', 'ownNear'];
 function play(seed: number, secretSeed: number): { outsider: string[]; insider: string[] } {
   // Every other game has the outsider catch up and resume, which must give no more away.
   const isRough = seed % 2 === 1;
-  const director = new Director(seed, isRough ? RECONNECT_MS : 0);
+  // And half of each kind have budgets and snapshots in parts.
+  const isSqueezed = seed % 4 >= 2;
+  const director = new Director(seed, isRough ? RECONNECT_MS : 0, isSqueezed ? SMALL_SNAPSHOTS : {});
   const { random, net, watch, offLimits } = director;
   const { world } = net.server;
   const secrets = new Random(secretSeed);
   const weather = isRough ? new Weather(net, random) : undefined;
+  const squeeze = isSqueezed ? new Squeeze(net, random) : undefined;
   const [insider, outsider] = [director.join({}), director.join(weather?.link() ?? {})];
   outsider.isOutsider = true;
   for (const { node } of replicated(world)) if (node!.owner === outsider.wishes.connection) node!.give(null);
@@ -75,6 +79,7 @@ function play(seed: number, secretSeed: number): { outsider: string[]; insider: 
   // Long enough for empty feeds to be disposed of.
   for (let tick = 0; tick < 90; tick++) {
     weather?.change([outsider.client]);
+    squeeze?.change([insider.client, outsider.client]);
     watch.step();
   }
   return packets;

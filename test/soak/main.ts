@@ -21,7 +21,7 @@ function unhanging<T>(run: () => T): T {
 }
 
 const SUITES: Record<string, (seed: number) => Counts | Promise<Counts>> = {
-  objects: (seed) => ({ 'catch-ups': playObjects(seed, 'storm') }),
+  objects: (seed) => ({ 'catch-ups': playObjects(seed, 'storm').catchUps }),
   match: playMatch,
   packets(seed) {
     const { toServer, toClient } = unhanging(() => fuzzPackets(seed));

@@ -8,7 +8,7 @@ import { fuzzPackets } from './packets.js';
 
 test('clients hold what they may see through a storm (seeds 1 to 4)', () => {
   let catchUps = 0;
-  eachSeed(1, 4, (seed) => (catchUps += playObjects(seed, 'storm')));
+  eachSeed(1, 4, (seed) => (catchUps += playObjects(seed, 'storm').catchUps));
   expect(catchUps).toBeGreaterThan(0);
 });
 
