@@ -41,7 +41,7 @@ export function TableView({ client, onLeave }: { client: Client; onLeave(): void
           </button>
           <CardFace key={table.top.rank + table.top.suit} card={table.top} />
           <p role="status">
-            {canMove ? 'Your turn. ' : ''}
+            {canMove && <strong>Your turn</strong>}
             Play {isWild(table.top) ? 'an eight' : table.top.rank} or <SuitSign suit={table.suit} />
           </p>
         </div>
