@@ -46,12 +46,12 @@ test('a simulated node moves on when the end of its sharing was lost with a conn
 test('presses and writes all count when a very slow link turns fast', () => {
   const { net, client, ship } = start();
   ship.node!.give(net.connectionOf(client));
-  net.setLink(client, { latencyMs: 2500 });
+  net.setLink(client, { latencyMs: 4500 });
   net.step(30 * TICK_RATE);
   let [presses, isFiring] = [0, true];
   client.input(fly, () => ({ move: { x: 0, y: 0 }, fire: isFiring && ++presses > 0 }));
   net.setLink(client, { latencyMs: 0 });
-  net.step(3 * TICK_RATE);
+  net.step(5 * TICK_RATE);
   client.world.single(Pilot).get(Pilot).motto = 'at last';
   net.step(TICK_RATE);
   isFiring = false;
