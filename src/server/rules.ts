@@ -50,10 +50,10 @@ export function nodeIn(core: Core, given: unknown, place: string): EntityImpl {
   );
 }
 
-/** @internal */
 /** In entities. */
 export const BIG_HIERARCHY = 256;
 
+/** @internal */
 export class Rules {
   private big: WeakSet<EntityImpl> | undefined = undefined;
   /** Set by a change whose effect on each view is not worth working out. */
