@@ -36,6 +36,12 @@ function finish(width: number, out: unknown, at: string): void {
   }
 }
 
+/** Asked only after a write has failed, since `isFrozen` would slow every call. */
+function unwritable(out: object, error: unknown, at: string): unknown {
+  if (!(error instanceof TypeError && Object.isFrozen(out))) return error;
+  return badArgument(`${at} got a frozen object for out, such as a constant or what read() gives. Pass a copy.`);
+}
+
 export function read2(a: Readonly<Vec2>, b: Readonly<Vec2>, at: string): void {
   if (!a || !b) refuse(a && b, at);
   const ax = a.x;
@@ -55,8 +61,12 @@ export function give2(out: Vec2 | undefined, at: string): Vec2 {
   const x = R[A];
   const y = R[A + 1];
   if (out === undefined) return { x, y };
-  out.x = x;
-  out.y = y;
+  try {
+    out.x = x;
+    out.y = y;
+  } catch (error) {
+    throw unwritable(out, error, at);
+  }
   return out;
 }
 
@@ -83,9 +93,13 @@ export function give3(out: Vec3 | undefined, at: string): Vec3 {
   const y = R[A + 1];
   const z = R[A + 2];
   if (out === undefined) return { x, y, z };
-  out.x = x;
-  out.y = y;
-  out.z = z;
+  try {
+    out.x = x;
+    out.y = y;
+    out.z = z;
+  } catch (error) {
+    throw unwritable(out, error, at);
+  }
   return out;
 }
 
@@ -117,9 +131,13 @@ export function give4(out: Quat | undefined, at: string): Quat {
   const z = R[A + 2];
   const w = R[A + 3];
   if (out === undefined) return { x, y, z, w };
-  out.x = x;
-  out.y = y;
-  out.z = z;
-  out.w = w;
+  try {
+    out.x = x;
+    out.y = y;
+    out.z = z;
+    out.w = w;
+  } catch (error) {
+    throw unwritable(out, error, at);
+  }
   return out;
 }

@@ -165,6 +165,7 @@ describe.for([
         expect({ ...live.value }).toEqual(expected);
       });
       expectError(() => call(...given, 0), 'BAD_ARGUMENT', 'needs an object for out');
+      expectError(() => call(...given, Object.freeze({ ...expected })), 'BAD_ARGUMENT', 'a frozen object for out');
     });
   });
 });
