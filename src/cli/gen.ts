@@ -1,6 +1,6 @@
 /** `replicore gen`: compiles .qtn files, once or whenever they change. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fingerprint, generate, type GenerateOptions } from '../qtn/generate.js';
+import { fingerprint, generate, type GenerateOptions, presence } from '../qtn/generate.js';
 import { formatProblem } from '../text/problem.js';
 import { EXIT, type Terminal } from './terminal.js';
 
@@ -49,12 +49,13 @@ export async function watch(
   let last: string | undefined;
   while (!signal.aborted) {
     const startMs = performance.now();
-    const now = fingerprint(inputs, options.out);
+    const sources = fingerprint(inputs, options.out);
+    const now = sources + presence(options.out);
     const waitMs = Math.max(POLL_MS, 10 * (performance.now() - startMs));
     // A change must stand for one round, so that a file is not read while it is being saved.
     if (now !== compiled && (last === undefined || now === last)) {
-      compiled = now;
       runOnce(inputs, options, terminal);
+      compiled = sources + presence(options.out);
       terminal.out('Watching for changes.\n');
     }
     last = now;

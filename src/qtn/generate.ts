@@ -1,5 +1,5 @@
 /** One run of the compiler, from files to files. A run that fails changes nothing. */
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../errors.js';
 import { readSource } from '../text/decode.js';
@@ -73,6 +73,11 @@ function write(out: string, files: ReadonlyMap<string, string>, report: Report):
   } finally {
     for (const { draft } of changed) rmSync(draft, { force: true });
   }
+}
+
+/** Which of the generated files are there. Not their content, which a formatter may be watching too. */
+export function presence(out: string): string {
+  return ['types.ts', 'index.ts'].map((name) => existsSync(join(out, name))).join();
 }
 
 /** Differs whenever a run could give another result. */

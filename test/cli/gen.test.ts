@@ -97,7 +97,7 @@ test('--strict fails on a warning', async () => {
   expect(readdirSync(project.folder)).toEqual(['ship.qtn']);
 });
 
-test('watching follows edits, errors, new extensions and a folder that is replaced', async () => {
+test('watching follows edits, errors, new extensions, a folder that is replaced and output that is deleted', async () => {
   const project = new Project({ 'dsl/ship.qtn': 'component Ship { FP Fuel; }' });
   const [dsl, stop] = [join(project.folder, 'dsl'), new AbortController()];
   let err = '';
@@ -115,5 +115,7 @@ test('watching follows edits, errors, new extensions and a folder that is replac
   mkdirSync(`${dsl}2`);
   project.write({ 'dsl2/dock.qtn': 'component Dock {}' });
   renameSync(`${dsl}2`, dsl);
+  await until(() => project.output, 'Dock');
+  rmSync(project.out, { recursive: true });
   await until(() => project.output, 'Dock');
 });
