@@ -5,10 +5,10 @@ import { type Block, Blocks } from './blocks.js';
 import { ALIASES, type Shape } from './builtins.js';
 import { enumerate, type Enumeration } from './enums.js';
 import { distinctNames } from './names.js';
-import type { Report } from './report.js';
+import { type Report, where } from './report.js';
 import { Resolver } from './resolver.js';
 import { integerOf, Scope } from './scope.js';
-import type { BlockNode, Declaration, DirectiveNode, EnumNode, SignalNode } from './syntax.js';
+import type { BlockNode, Declaration, DirectiveNode, EnumNode, SignalNode, Word } from './syntax.js';
 
 /** A hand-written module: `Name.extension.ts` or `Name.field.ts`. */
 export interface HandWritten {
@@ -41,7 +41,7 @@ export class Project {
   ) {
     const scope = (this.scope = new Scope(declarations, report));
     for (const node of scope.constants.values()) this.constants.set(node, this.valueOf(node));
-    this.maxPlayers = scope.maxPlayers && scope.integer(scope.maxPlayers);
+    this.maxPlayers = this.countPlayers();
     for (const node of scope.types.values())
       if ('members' in node) this.enums.set(node, enumerate(node, scope, report));
     for (const module of handWritten) this.place(module);
@@ -57,6 +57,23 @@ export class Project {
       const cause = scope.types.has(name) ? `A .qtn file declares ${name}` : `No field has the type ${name}`;
       report.warning(file, () => `${cause}, so this file is not used.${report.suggest(name, resolver.unknown)}`);
     }
+  }
+
+  private countPlayers(): bigint | undefined {
+    let last: { word: Word; count: bigint } | undefined;
+    for (const word of this.scope.playerCounts) {
+      const count = this.scope.integer(word);
+      if (count === undefined) continue;
+      if (count < 1n) this.report.error(word, `The number of players is ${count}, but must be 1 or more.`);
+      else if (last && last.count !== count) {
+        this.report.warning(
+          word,
+          `This replaces the ${last.count} players of ${where(last.word)}. Keep one of the two.`,
+        );
+      }
+      last = { word, count };
+    }
+    return last?.count;
   }
 
   private valueOf({ value }: DirectiveNode): bigint | number {

@@ -30,7 +30,8 @@ export class Scope {
   /** All `input` blocks as one, and all `global` blocks. */
   readonly input: BlockNode | undefined;
   readonly global: BlockNode | undefined;
-  readonly maxPlayers: Word | undefined;
+  /** What each pragma gives for the number of players. */
+  readonly playerCounts: readonly Word[];
 
   constructor(
     declarations: readonly Declaration[],
@@ -42,7 +43,7 @@ export class Scope {
       return blocks[0] && { ...blocks[0], attributes: [], fields: this.merge(blocks) };
     });
     const pragmas = declarations.filter((node): node is DirectiveNode => node.kind === 'pragma');
-    this.maxPlayers = pragmas.findLast(({ name }) => PLAYER_PRAGMAS.includes(name.text))?.value;
+    this.playerCounts = pragmas.flatMap(({ name, value }) => (PLAYER_PRAGMAS.includes(name.text) && value) || []);
   }
 
   /** Real projects repeat a field in another block. One whose type differs is kept, and refused as a twin later. */

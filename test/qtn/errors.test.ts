@@ -28,6 +28,7 @@ test.each([
   ['enum A { X\n Y }', '1:11 Expected "," after "X".'],
   ['signal A(int x int y);', '1:16 Expected "," or ")", but found "int".'],
   ['#defin A 1', '1:1 "#defin" is not a directive. Did you mean "#define"?'],
+  ['#pragma max_players 0', '1:21 The number of players is 0, but must be 1 or more.'],
   ['#define A 1 + 2', '1:13 A constant is a name and one number'],
   ['#define A', '1:10 A constant is a name and one number'],
   ['#define A 1\n#define A 2', '2:9 A is declared twice: first at game.qtn:1:9.'],
@@ -148,4 +149,10 @@ describe('however a file is saved, the output is the same', () => {
       expect.stringMatching(/^1:9 .*Windows-1252/),
     ]);
   });
+});
+
+test('of two numbers of players the last counts, with a warning', () => {
+  const { warnings, text } = compileText('#pragma max_players 4\n#pragma max_players 4\n#pragma player_count 8');
+  expect(warnings).toEqual(['3:22 This replaces the 4 players of game.qtn:2:21. Keep one of the two.']);
+  expect(text).toContain('maxPlayers = 8;');
 });
