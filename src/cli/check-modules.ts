@@ -45,9 +45,10 @@ function problemsOf(error: unknown, file: string): readonly Problem[] {
 
 /** Runs each module, and gives the exports of those that ran to their end. */
 export async function loadModules(paths: readonly string[], problems: Problem[]): Promise<object[]> {
+  // Added first, so that tsx gets its answer. Otherwise tsx loads a second, CommonJS copy of a module that is imported.
+  addHooks(`data:text/javascript,${encodeURIComponent(AS_ES_MODULES)}`);
   // Unlike tsImport, this leaves the game and the command with one copy of the engine.
   const unregister = register();
-  addHooks(`data:text/javascript,${encodeURIComponent(AS_ES_MODULES)}`);
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 200;
   const modules: object[] = [];

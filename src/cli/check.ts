@@ -8,7 +8,7 @@ import type { PrefabDef } from '../assets/prefab.js';
 import { AssetError } from '../assets/site.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
 import { ASSET_FILE, declarationIn } from '../files/declaration.js';
-import { Definitions } from '../files/definitions.js';
+import { BUILTINS, Definitions } from '../files/definitions.js';
 import { Findings } from '../files/findings.js';
 import { isFromFile, load } from '../files/load.js';
 import { FileGatherer } from '../files/read.js';
@@ -117,13 +117,16 @@ function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-function report(problems: readonly Problem[], terminal: Terminal): number {
+function report(problems: readonly Problem[], paths: readonly string[], terminal: Terminal): number {
   const shown = problems.map((one) => ({
     ...one,
     file: one.file && (/^\w{2,}:/.test(one.file) ? one.file : relative('', one.file) || '.'),
   }));
   const texts = new Set(shown.sort(compareProblems).map(formatProblem));
   terminal.err(`${[...texts, `Found ${counted(texts.size, 'problem')}.`].join('\n\n')}\n`);
+  if (!paths.some(isModule)) {
+    terminal.err('No module was given, so only the built-in components are known. Add the file that exports yours.\n');
+  }
   return EXIT.failed;
 }
 
@@ -135,9 +138,11 @@ export async function check(
   if (schema !== undefined && (ASSET_FILE.test(schema) || !/\.json$/i.test(schema))) {
     throw badArgument(`--schema would overwrite ${schema}. Give it a name of its own, such as assets.schema.json.`);
   }
+  const qtn = paths.find((path) => /\.qtn$/i.test(path));
+  if (qtn) throw badArgument(`check does not read ${qtn}. Run replicore gen, and check the index.ts that it writes.`);
   const problems: Problem[] = [];
   const game = await examine(paths, problems);
-  if (!game || problems.length > 0) return report(problems, terminal);
+  if (!game || problems.length > 0) return report(problems, paths, terminal);
   const { components, prefabs, prototypes, maps } = game;
   const drawn = (tree === true ? [...prefabs.keys()].sort() : (tree ?? [])).map((name) => {
     if (prefabs.has(name)) return prefabs.get(name)!;
@@ -146,7 +151,7 @@ export async function check(
   for (const prefab of drawn) terminal.out(`${drawTree(prefab)}\n`);
   if (schema !== undefined) writeSchema(schema, game);
   const counts = [
-    counted(components.size, 'component'),
+    counted([...components.values()].filter((one) => !BUILTINS.has(one)).length, 'component'),
     counted(prototypes.size, 'named prototype'),
     counted(prefabs.size, 'prefab'),
   ];

@@ -11,6 +11,10 @@ import { isPlain } from '../schema/values/plain.js';
 /** Enough for a list of modules that export lists. */
 const MAX_NESTING = 4;
 
+export const BUILTINS: ReadonlySet<ComponentDef> = new Set(
+  Object.values<unknown>(builtins).filter((one) => one instanceof ComponentDef),
+);
+
 export class Definitions {
   readonly components = new Map<string, ComponentDef>();
   readonly prefabs = new Map<string, PrefabDef>();
@@ -38,10 +42,7 @@ export class Definitions {
       if (asset instanceof PrefabDef) add(this.prefabs, asset.name, asset, 'prefabs');
       else if (asset.label !== undefined) add(this.prototypes, asset.label, asset, 'prototypes');
     }
-    for (const builtin of Object.values<unknown>(builtins)) {
-      if (builtin instanceof ComponentDef && !this.components.has(builtin.name))
-        this.components.set(builtin.name, builtin);
-    }
+    for (const builtin of BUILTINS) if (!this.components.has(builtin.name)) this.components.set(builtin.name, builtin);
   }
 
   private collect(given: unknown, assets: (PrefabDef | PrototypeDef)[], depth: number): void {

@@ -24,7 +24,7 @@ function write(name: string, ...lines: string[]): string {
 test('check counts what it has read', async () => {
   const { code, out, err } = await replicore('check', COMPONENTS, FOLDER);
   expect([code, err]).toEqual([0, '']);
-  expect(out).toMatch(/^Checked \d+ components, 2 named prototypes, 5 prefabs and 1 map: no problems\.\n$/);
+  expect(out).toMatch(/^Checked 5 components, 2 named prototypes, 5 prefabs and 1 map: no problems\.\n$/);
 });
 
 test("check prints a prefab's entities beside the nodes that they form", async () => {
@@ -101,6 +101,14 @@ test('check takes a module that loads the files itself, with or without their fo
   );
   for (const rest of [[], [FOLDER]])
     expect((await replicore('check', game, ...rest)).out).toContain('5 prefabs and 1 map');
+});
+
+test('check says what it needs when it is given no module, or a .qtn file', async () => {
+  expect((await replicore('check', FOLDER)).err).toMatch(/no component "Door"[^]*No module was given/);
+  expect(await replicore('check', 'cart.qtn')).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('replicore gen'),
+  });
 });
 
 test('check will not write the schema over an asset', async () => {

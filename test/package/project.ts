@@ -9,12 +9,12 @@ import { onTestFinished } from 'vitest';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const exec = promisify(execFile);
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 const compilerOptions = { target: 'ES2022', module: 'NodeNext', strict: true, declaration: true, types: ['node'] };
 
 /** Packs a copy without `prepare`: some releases of npm run that despite --ignore-scripts, and it may clear dist. */
 async function pack(folder: string): Promise<{ tarball: string; files: string[] }> {
-  const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { files: string[] };
   for (const name of [...manifest.files, 'README.md', 'LICENSE'])
     cpSync(join(root, name), join(folder, name), { recursive: true });
   writeFileSync(join(folder, 'package.json'), JSON.stringify({ ...manifest, scripts: {} }));
@@ -30,7 +30,8 @@ export async function install(project: string): Promise<string[]> {
   const target = join(project, 'node_modules/replicore');
   mkdirSync(target, { recursive: true });
   await exec('tar', ['-xzf', tarball, '-C', target, '--strip-components=1']);
-  for (const name of ['ws', 'chevrotain', 'commander', '@types/node']) {
+  // Only what the package declares, so that an import of anything else fails here as it would for a user.
+  for (const name of [...Object.keys(manifest.dependencies), '@types/node']) {
     const link = join(project, 'node_modules', name);
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(realpathSync(join(root, 'node_modules', name)), link, 'junction');
@@ -41,11 +42,12 @@ export async function install(project: string): Promise<string[]> {
   return files;
 }
 
-/** Runs the package's command on the project's .qtn files. */
-export async function gen(project: string): Promise<string> {
-  const home = join(project, 'node_modules/replicore');
-  const { bin } = JSON.parse(readFileSync(join(home, 'package.json'), 'utf8'));
-  return (await exec(process.execPath, [join(home, bin.replicore), 'gen', '.', '--out', '.'], { cwd: project })).stdout;
+/** The package's command, as a script for Node. */
+export const COMMAND = join('node_modules/replicore', manifest.bin.replicore);
+
+/** Runs it on the .qtn files in a folder of the project. */
+export async function gen(project: string, folder: string): Promise<string> {
+  return (await exec(process.execPath, [COMMAND, 'gen', folder, '--out', folder], { cwd: project })).stdout;
 }
 
 /** @returns The compiler's complaints. */

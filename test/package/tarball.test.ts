@@ -1,11 +1,11 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build, type Rollup } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { until } from '../hosts/loopback.js';
-import { compile, gen, install, launch } from './project.js';
+import { COMMAND, compile, gen, install, launch } from './project.js';
 
 const project = realpathSync(mkdtempSync(join(tmpdir(), 'replicore-user-')));
 let files: string[];
@@ -21,7 +21,7 @@ beforeAll(async () => {
   const extension =
     "export default extend('Cart', { materialize: (cart, { prototype }) => (cart.Model = prototype) });";
   writeFileSync(join(project, 'Cart.extension.ts'), `import { extend } from './types.js';\n${extension}`);
-  generated = await gen(project);
+  generated = await gen(project, '.');
   complaints = await compile(project);
 }, 180_000);
 afterAll(() => rmSync(project, { recursive: true, force: true }));
@@ -70,6 +70,25 @@ test('its command compiles .qtn to code that loads', async () => {
   expect(generated).toContain('1 component');
   expect(await launch(project, 'index.js').ended).toEqual({ code: 0, stdout: '', stderr: '' });
 });
+
+test('replicore/assets loads a folder', async () => {
+  const stdout = 'true\nfalse\nThe file is empty.\n';
+  expect(await launch(project, 'assets.js').ended).toEqual({ code: 0, stdout, stderr: '' });
+});
+
+test('its command checks files against generated TypeScript, even in a CommonJS package', async () => {
+  mkdirSync(join(project, 'old'));
+  const sources = {
+    'package.json': '{ "type": "commonjs" }',
+    'door.qtn': 'component Door { bool open; }',
+    'game.ts': "import { Door, DoorFields } from './index.js';\nexport const all = [Door, DoorFields];",
+  };
+  for (const [name, text] of Object.entries(sources)) writeFileSync(join(project, 'old', name), text);
+  await gen(project, 'old');
+  const stdout = 'Checked 1 component, 0 named prototypes, 1 prefab and 1 map: no problems.\n';
+  const checking = launch(project, COMMAND, 'check', 'old/game.ts', 'old/index.ts', 'yard');
+  expect(await checking.ended).toEqual({ code: 0, stdout, stderr: '' });
+}, 120_000);
 
 test('TestNet runs from it', async () => {
   expect(await launch(project, 'check.js').ended).toEqual({ code: 0, stdout: 'true\n', stderr: '' });
