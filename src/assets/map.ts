@@ -96,8 +96,9 @@ export class Placement implements Blueprint {
 
   private findPose(): Pose | undefined {
     const { transform } = this.entry;
-    const own = this.prototypes.find(({ component }) => component === transform)?.values.flatMap(numbersOf);
-    if (!own) return this.parent?.pose;
+    const values = this.prototypes.find(({ component }) => component === transform)?.values;
+    if (!values) return this.parent?.pose;
+    const own = ([] as number[]).concat(...values.map(numbersOf));
     let above = this.parent;
     while (above && above.entry.transform !== transform) above = above.parent;
     return above ? compose(above.pose!, own) : own;

@@ -8,7 +8,7 @@ import type { Link } from '../schema/values/links.js';
 import { FileError } from '../text/problem.js';
 import type { Cursor } from './cursor.js';
 import type { Shelf } from './shelf.js';
-import { ValueReader } from './values.js';
+import { failExcluded, ValueReader } from './values.js';
 
 export const HEAD_KEYS = ['$schema', 'version'];
 
@@ -58,9 +58,7 @@ export class Reader {
       const { key } = member;
       if (keys.includes(key)) return false;
       const index = authored.findIndex((one) => one.name === key);
-      if (fields[index]?.excluded) {
-        return member.failName(`${name}.${key} is marked excludeFromPrototype, so a file cannot set it. Remove it.`);
-      }
+      if (fields[index]?.excluded) return failExcluded(member.asName(), `${name}.${key}`);
       const meant = index >= 0 ? undefined : cursor.findings.nearest(key, () => keys);
       return meant === undefined || member.failName(`${name} has no field ${show(key)}. Did you mean "${meant}"?`);
     });

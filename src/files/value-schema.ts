@@ -22,7 +22,8 @@ export function objectOf(properties: Record<string, unknown>, required?: readonl
 }
 
 export function propertiesOf(members: readonly Member[], names: NameSchema): Record<string, Schema> {
-  return Object.fromEntries(members.map(({ name, type }) => [name, { ...schemaOf(type, names), ...defaultOf(type) }]));
+  const settable = members.filter(({ type }) => !type.excluded);
+  return Object.fromEntries(settable.map(({ name, type }) => [name, { ...schemaOf(type, names), ...defaultOf(type) }]));
 }
 
 function defaultOf(type: ValueType): Schema {
@@ -54,7 +55,8 @@ function schemaOf(type: ValueType, names: NameSchema): Schema {
   if (!(type instanceof UnionType)) return {};
   const variant = (tag: string, index: number): Schema =>
     objectOf({ type: { const: tag }, value: schemaOf(type.shapes[index][0].type, names) }, ['type', 'value']);
-  return { anyOf: type.tags.map(variant) };
+  const variants = type.tags.map(variant).filter((_, index) => !type.shapes[index][0].type.excluded);
+  return variants.length > 0 ? { anyOf: variants } : { not: {} };
 }
 
 function numberSchema({ kind, min, max, clamp }: NumberType): Schema {

@@ -27,6 +27,10 @@ export function isFlags(type: StructType): boolean {
   return type.signature.startsWith('flags{');
 }
 
+export function failExcluded(cursor: Cursor, label: string): undefined {
+  return cursor.fail(`${label} is marked excludeFromPrototype, so a file cannot set it. Remove it.`);
+}
+
 const SCOPE = authoring(0);
 
 export class ValueReader {
@@ -51,7 +55,8 @@ export class ValueReader {
     for (const cursor of cursors) {
       const { key, findings } = cursor;
       const member = members.find(({ name }) => name === key);
-      if (member) values[key] = this.read(member.type, cursor, `${label}.${key}`);
+      if (member?.type.excluded) failExcluded(cursor.asName(), `${label}.${key}`);
+      else if (member) values[key] = this.read(member.type, cursor, `${label}.${key}`);
       else
         cursor.failName(
           `${label} has no field ${show(key)}.${findings.suggest(key, () => members.map(({ name }) => name))}`,
@@ -157,7 +162,9 @@ export class ValueReader {
     cursor.checkKeys(label, ['type', 'value']);
     const tag = cursor.at('type').choice(`${label}.type`, type.tags);
     if (tag === undefined) return undefined;
-    const value = this.read(type.shapes[type.tags.indexOf(tag)][0].type, cursor.at('value'), `${label}.value`);
+    const [variant] = type.shapes[type.tags.indexOf(tag)];
+    if (variant.type.excluded) return failExcluded(cursor.at('type'), `The ${tag} of ${label}`);
+    const value = this.read(variant.type, cursor.at('value'), `${label}.value`);
     return value === undefined ? undefined : { type: tag, value };
   }
 }

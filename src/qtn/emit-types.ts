@@ -1,11 +1,11 @@
 /** Writes types.ts: constants, enums and objects of fields, which is all that an extension can be built from. */
-import { type Block, blocksIn } from './blocks.js';
+import type { Block } from './blocks.js';
 import type { Enumeration } from './enums.js';
 import type { Exports } from './exports.js';
 import { isSafe, listed, type Module, numeral, quoted } from './module.js';
 import { INDEX, isExcluded, Printer, stateOf, TYPES } from './printer.js';
 import type { Project } from './project.js';
-import type { BlockNode, Declaration } from './syntax.js';
+import type { Declaration } from './syntax.js';
 
 export function componentsOf({ blocks }: Project): Block[] {
   return [...blocks.values()].filter(({ node }) => node.kind === 'component' || node.kind === 'global');
@@ -13,8 +13,6 @@ export function componentsOf({ blocks }: Project): Block[] {
 
 export class TypesWriter {
   private readonly printer: Printer;
-  /** The blocks that are the type of some field. */
-  private readonly nested: ReadonlySet<BlockNode>;
 
   constructor(
     private readonly project: Project,
@@ -22,8 +20,6 @@ export class TypesWriter {
     private readonly module: Module,
   ) {
     this.printer = new Printer(project, exports, module, TYPES);
-    const fields = [...project.blocks.values()].flatMap((block) => block.fields);
-    this.nested = new Set(fields.flatMap(({ shape }) => blocksIn(shape)));
   }
 
   /** Returns the components that index.ts must hand over once they are defined. */
@@ -68,19 +64,14 @@ export class TypesWriter {
     const { exports, printer } = this;
     const { kind } = block.node;
     const [name, fields] = [exports.fieldsOf(block.node), stateOf(block)];
-    const object = (constant: string, hasOptions: boolean): string => {
-      const members = fields.map((field) => printer.member(field, hasOptions && isExcluded(block, field)));
-      return listed(`export const ${constant} = `, '{}', members, ';', 0);
-    };
-    if (kind === 'component' || kind === 'global') {
-      const members = this.nested.has(block.node) ? printer.membersOf(block) : name;
-      return [object(name, true), ...(members === name ? [] : [object(members, false)])];
-    }
+    const members = fields.map((field) => printer.member(field, isExcluded(block, field)));
+    const object = listed(`export const ${name} = `, '{}', members, ';', 0);
+    if (kind === 'component' || kind === 'global') return [object];
     if (kind !== 'union' || fields.length === 0) {
-      return [object(name, false), `export type ${name} = ${this.module.engineType('LiveValues')}<typeof ${name}>;`];
+      return [object, `export type ${name} = ${this.module.engineType('LiveValues')}<typeof ${name}>;`];
     }
     const variants = fields.map(({ key, shape }) => `  | { type: ${quoted(key)}; value: ${printer.type(shape)} }`);
-    return [object(name, false), `export type ${name} =`, ...variants, '  | null;'];
+    return [object, `export type ${name} =`, ...variants, '  | null;'];
   }
 
   private writeDefined(): void {

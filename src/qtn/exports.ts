@@ -14,7 +14,7 @@ const ENGINE_COMPONENTS = new Set(
   Object.values<unknown>(engine).flatMap((value) => (value instanceof ComponentDef ? [value.name] : [])),
 );
 
-type Suffix = '' | 'Values' | 'Fields' | 'Members' | 'Prototype' | 'Extension';
+type Suffix = '' | 'Values' | 'Fields' | 'Prototype' | 'Extension';
 
 export class Exports {
   private readonly names = new Names(FIXED);

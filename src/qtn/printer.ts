@@ -1,5 +1,5 @@
 /** Writes a shape as a field or as a TypeScript type, and imports what that takes. */
-import type { Block, Field } from './blocks.js';
+import { type Block, blocksIn, type Field } from './blocks.js';
 import { integer, type IntegerType, type Shape } from './builtins.js';
 import type { Exports } from './exports.js';
 import { inComment, type Module, quoted } from './module.js';
@@ -16,7 +16,8 @@ export function stateOf({ fields }: Block): Field[] {
 }
 
 export function isExcluded(block: Block, { node, shape }: Field): boolean {
-  const holders = [block.node, node, ...(shape.kind === 'block' ? [shape.node] : [])];
+  // A marked struct is excluded where it is used, so that an extension can still take it for its extra data.
+  const holders = [...(block.node.kind === 'component' ? [block.node] : []), node, ...blocksIn(shape)];
   return holders.some((holder) => attributeOf(holder, 'ExcludeFromPrototype'));
 }
 
@@ -76,7 +77,7 @@ export class Printer {
       case 'block': {
         const block = this.project.blocks.get(shape.node)!;
         if (stateOf(block).length === 0) return call(`json<${EMPTY}>`, [], ['default: {}', 'max: 2']);
-        const members = this.named(this.membersOf(block));
+        const members = this.named(this.exports.fieldsOf(shape.node));
         return shape.node.kind === 'union' ? call('optional', [`t.union(${members})`]) : call('struct', [members]);
       }
       case 'enum': {
@@ -97,12 +98,6 @@ export class Printer {
       default:
         return call(shape.kind, [this.field(shape.element)]);
     }
-  }
-
-  /** Only a component's own fields take options, so inside another type it may need a copy without them. */
-  membersOf(block: Block): string {
-    const hasOptions = block.node.kind === 'component' && stateOf(block).some((field) => isExcluded(block, field));
-    return hasOptions ? this.exports.of(block.node, 'Members') : this.exports.fieldsOf(block.node);
   }
 
   /** The type of a live value. */

@@ -101,7 +101,10 @@ export function vectorType(kind: VectorKind, options: Options): ValueType {
 
 export function elementType(field: unknown, depth: number, step = '[]'): ValueType {
   try {
-    return buildType(field, depth + 1);
+    const type = buildType(field, depth + 1);
+    if (type.excluded)
+      throw badOption('cannot take the option excludeFromPrototype. Move it to the field that holds it');
+    return type;
   } catch (error) {
     throw under(error, step);
   }

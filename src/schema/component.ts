@@ -50,7 +50,7 @@ export class FieldDef implements Member {
     this.condition = checkCondition(options.condition, label);
     const group = checkChoice(options.group ?? 'mandatory', ['mandatory', 1, 2, 3, 4, 5, 6], `${label}: group`);
     this.group = typeof group === 'number' ? group : 0;
-    this.excluded = checkBoolean(options.excludeFromPrototype, `${label}: excludeFromPrototype`) ?? false;
+    this.excluded = type.excluded;
     this.replicated = replicated && !(type instanceof LocalType);
     for (const key of ['persist', 'ownerWrites', 'interpolate']) checkBoolean(options[key], `${label}: ${key}`);
     for (const key of ['intervalMs', 'snap']) {

@@ -3,8 +3,8 @@ import { isRecord } from '../checks.js';
 import { badDefinition, messageOf, show } from '../errors.js';
 import { defining } from './field.js';
 import { authoring, Link, relink, writtenCopy } from './values/links.js';
-import { acceptMember, type Member, StructCell, StructType } from './values/struct.js';
-import { NO_WORLD, type Raw, type ValueType } from './values/type.js';
+import { acceptMember, EXCLUDED, type Member, StructCell, StructType } from './values/struct.js';
+import { NO_WORLD, type Raw, type Scope, type ValueType } from './values/type.js';
 
 /** What a draft needs of its component. */
 export interface Adapter {
@@ -42,12 +42,9 @@ export class Draft {
     const [raws, given, depths] = [[...this.raws], new Set(this.given), [...this.depths]];
     for (const [name, value] of Object.entries(values)) {
       const index = indexIn(authored, name, `${place}: ${owner}`);
-      if (fields[index]?.excluded) {
-        const fix = 'Set it when spawning or in materialize, or drop that option';
-        throw badDefinition(`${place}: ${owner}.${name} is marked excludeFromPrototype. ${fix}.`);
-      }
+      if (fields[index]?.excluded) throw badDefinition(`${place}: ${owner}.${name} ${EXCLUDED}.`);
       if (value === undefined) continue;
-      raws[index] = accept(authored[index], value, raws[index], depth, `${place}: ${owner}`);
+      raws[index] = accept(authored[index], value, raws[index], authoring(depth), `${place}: ${owner}`);
       depths[index] = depth;
       noteGiven(authored[index].type, value, name, given);
     }
@@ -79,8 +76,9 @@ export class Draft {
     const what = `${place}: the convert hook of ${owner}`;
     for (const [name, value] of Object.entries(this.runHook(what))) {
       const index = indexIn(members, name, `${what} returned values, but ${owner}`);
-      const depth = this.given.has(name) ? this.depths[index] : hintDepth;
-      if (value !== undefined) raws[index] = accept(members[index], value, raws[index], depth, `${what}: ${owner}`);
+      // The hook is code, and may fill what authors cannot.
+      const scope = { ...authoring(this.given.has(name) ? this.depths[index] : hintDepth), excludes: false };
+      if (value !== undefined) raws[index] = accept(members[index], value, raws[index], scope, `${what}: ${owner}`);
     }
     return raws;
   }
@@ -106,8 +104,8 @@ function indexIn(members: readonly Member[], name: string, owner: string): numbe
   throw badDefinition(`${owner} has no field ${show(name)}. It has ${known}.`);
 }
 
-function accept(member: Member, value: unknown, base: Raw, depth: number, place: string): Raw {
-  const raw = defining(place, () => acceptMember(member, value, authoring(depth), base));
+function accept(member: Member, value: unknown, base: Raw, scope: Scope, place: string): Raw {
+  const raw = defining(place, () => acceptMember(member, value, scope, base));
   // Rows know a value that they share with their prefab by its scope.
   return member.type.clone(raw, NO_WORLD);
 }

@@ -45,7 +45,7 @@ export interface FieldOptions<T> {
   /** Who gets the value. Everyone else reads the prefab's. */
   readonly condition?: Condition;
   readonly group?: 'mandatory' | Group;
-  /** A prefab or map may not set this field. */
+  /** A prefab or map may not set this field, or this member of a struct or union. */
   readonly excludeFromPrototype?: boolean;
   readonly persist?: boolean;
   /** The node's owner may assign it. */
@@ -69,16 +69,7 @@ export const DEFAULT_PRECISION: Precision = { step: 0.01, angleSteps: 4096 };
 export type Options = Readonly<Record<string, unknown>>;
 
 /** Options that only a component's own fields take. */
-const FIELD_KEYS = [
-  'condition',
-  'group',
-  'excludeFromPrototype',
-  'persist',
-  'ownerWrites',
-  'interpolate',
-  'intervalMs',
-  'snap',
-];
+const FIELD_KEYS = ['condition', 'group', 'persist', 'ownerWrites', 'interpolate', 'intervalMs', 'snap'];
 
 /** A recipe for a type. Nothing is checked until it is built, when the component's name is known. */
 export class FieldSpec implements Field {
@@ -97,7 +88,7 @@ export class FieldSpec implements Field {
     if (depth > MAX_DEPTH) throw badOption(`nests types deeper than ${MAX_DEPTH} levels. Flatten it`);
     const { options } = this;
     if (!isRecord(options)) throw badOption(`needs an object of options, but got ${show(options)}`);
-    const known = [...this.keys, 'default', ...(depth === 0 ? FIELD_KEYS : [])];
+    const known = [...this.keys, 'default', 'excludeFromPrototype', ...(depth === 0 ? FIELD_KEYS : [])];
     const unknown = Object.keys(options).find((key) => !known.includes(key));
     if (unknown !== undefined && FIELD_KEYS.includes(unknown)) {
       throw badOption(`cannot take the option ${unknown}. Only a component's own fields do: move it to one`);
@@ -105,6 +96,11 @@ export class FieldSpec implements Field {
     if (unknown !== undefined) throw badOption(`has no option ${show(unknown)}. Use one of: ${known.join(', ')}`);
     const type = this.make(options, depth, precision);
     if (depth > 0 && type instanceof LocalType) throw badOption('cannot be local. Make it a field of a component');
+    const { excludeFromPrototype = false } = options;
+    if (typeof excludeFromPrototype !== 'boolean') {
+      throw badOption(`needs true or false for excludeFromPrototype, but got ${show(excludeFromPrototype)}`);
+    }
+    type.excluded = excludeFromPrototype;
     if (options.default === undefined) return type;
     try {
       type.initial = type.accept(options.default, NO_WORLD, type.initial);

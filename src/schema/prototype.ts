@@ -103,7 +103,9 @@ export class PrototypeDef extends Asset {
     for (const member of this.links) {
       if (member.index === done) continue;
       done = member.index;
-      values[done] = relink(this.members[done].type, values[done], (link) => find({ ...member, link }));
+      values[done] = relink(this.members[done].type, values[done], (link) =>
+        find(link === member.link ? member : { ...member, link }),
+      );
     }
     return values;
   }

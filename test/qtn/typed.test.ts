@@ -20,6 +20,9 @@ const racing = new Project({
     struct Axle { FP Width; FP Spring; }
     component Vehicle { ${EXCLUDED.replace(/[^;]+;/g, '[ExcludeFromPrototype] $&')} FP Nitro; }
     component Garage { Vehicle Parked; [OnlyInPrototype] int Bays; }
+    struct Tyre { FP Width; [ExcludeFromPrototype] FP Wear; }
+    [ExcludeFromPrototype] struct Dent { FP Depth; }
+    component Body { array<Tyre>[1] Tyres; list<Dent> Dents; }
     component Horn { [ReplaceTypeHint("String")] int Pitch; }
     global { int Laps; }
     event Crashed { ComponentPrototypeRef<Vehicle> Model; }`,
@@ -164,6 +167,14 @@ describe('M6, M7: a Vehicle that is declared in .qtn and extended by hand', asyn
     for (const values of [{ Prototype: null }, { Flags: 1 }, { Speed: 1 }, { Force: {} }, { Wheels: [] }]) {
       expect(() => VehiclePrototype.with(values)).toThrow('excludeFromPrototype');
     }
+  });
+
+  test('nor can it set what is excluded inside a struct or a nested component', () => {
+    const { Body, Garage } = generated;
+    expect(() => Body.with({ Tyres: [{ Width: 1 }] })).not.toThrow();
+    expect(() => Body.with({ Tyres: [{ Wear: 1 }] })).toThrow('Body.Tyres[0].Wear is marked');
+    expect(() => Body.with({ Dents: [] })).toThrow('Body.Dents is marked');
+    expect(() => Garage.with({ Parked: { Speed: 1 } })).toThrow('Garage.Parked.Speed is marked');
   });
 
   test('nitro clamps to the MaxNitro of its prototype, which a client finds too', () => {

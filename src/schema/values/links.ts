@@ -5,6 +5,8 @@
 import { NO_WORLD, type Raw, type Scope, type ValueType, wrongType } from './type.js';
 
 export class Link {
+  #steps: readonly string[] | undefined;
+
   /**
    * @param target The component that the referent must have, or be a prototype of.
    * @param depth How far the entity that holds it is below the root of the prefab or map in which it was written.
@@ -22,10 +24,10 @@ export class Link {
   }
 
   /** The way from its holder to its referent: the names of children, and `..` for a parent. */
-  get steps(): string[] {
-    const steps = this.isRooted ? Array<string>(this.depth).fill('..') : [];
-    for (const step of this.text.split('/')) if (step !== '' && step !== '.') steps.push(step);
-    return steps;
+  get steps(): readonly string[] {
+    return (this.#steps ??= Array<string>(this.isRooted ? this.depth : 0)
+      .fill('..')
+      .concat(this.text.split('/').filter((step) => step !== '' && step !== '.')));
   }
 }
 
@@ -46,7 +48,7 @@ function makeScope(depth: number): Scope {
     if (typeof entity === 'object' && entity !== null && 'alive' in entity) return NO_WORLD.idOf(entity, rule);
     throw wrongType("a path, such as 'inn/door'", entity);
   };
-  return { ...NO_WORLD, link, idOf };
+  return { ...NO_WORLD, link, idOf, excludes: true };
 }
 
 /** For `clone`. */
@@ -57,6 +59,7 @@ export function resolved(raw: Raw, { resolve, repoint }: Scope): Raw {
 
 /** A value that prefabs may share, with something else in place of each link. */
 export function relink(type: ValueType, raw: Raw, resolve: (link: Link) => Raw): Raw {
+  if (raw instanceof Link) return resolve(raw);
   return type.clone(type.clone(raw, { ...NO_WORLD, resolve: resolve as Scope['resolve'] }), NO_WORLD);
 }
 
@@ -68,6 +71,7 @@ export function repointed(type: ValueType, raw: Raw, ids: ReadonlyMap<number, nu
 }
 
 export function eachLink(type: ValueType, raw: Raw, visit: (link: Link) => void): void {
+  if (typeof raw !== 'object') return;
   const sift = (found: unknown): void => void (found instanceof Link && visit(found));
   type.refs(raw, sift);
   type.assets(raw, sift);

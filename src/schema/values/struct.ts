@@ -5,15 +5,18 @@ import { isRecord } from '../../checks.js';
 import { show } from '../../errors.js';
 import { absorb, Cell, CellType, detach, patch, supersede } from './cell.js';
 import { INSPECT } from './plain.js';
-import { NO_WORLD, type Raw, Rejection, type Scope, under, type ValueType, wrongType } from './type.js';
+import { badOption, NO_WORLD, type Raw, Rejection, type Scope, under, type ValueType, wrongType } from './type.js';
 
 export interface Member {
   readonly name: string;
   readonly type: ValueType;
 }
 
+export const EXCLUDED = 'is marked excludeFromPrototype. Set it when spawning or in materialize, or drop that option';
+
 export function acceptMember({ name, type }: Member, value: unknown, scope: Scope, base?: Raw): Raw {
   try {
+    if (type.excluded && scope.excludes) throw badOption(EXCLUDED);
     return type.accept(value, scope, base);
   } catch (error) {
     throw under(error, `.${name}`);

@@ -33,6 +33,8 @@ export interface Scope {
   isGone(id: number): boolean;
   /** Only where a prototype is written: makes what stands for a name or a path. */
   readonly link?: (kind: 'entity' | 'prefab' | 'prototype', text: string, target: RefRule['target']) => Raw;
+  /** Set for what an asset's author wrote, which may not have the excluded members. */
+  readonly excludes?: boolean;
   /** Only where a prototype's value is cloned: what to put in place of such a link. */
   readonly resolve?: (link: object) => Raw;
   /** Only where a value is cloned to be repointed: what to put in place of an id. */
@@ -98,6 +100,8 @@ export abstract class ValueType {
   omittable = false;
   /** Whether two values are the same exactly when they are the same key of a `Map`. */
   keyable = false;
+  /** Whether it is a member that assets may not set. */
+  excluded = false;
   /** Whether a value may be a cell. */
   mutable = false;
   depth = 0;
