@@ -46,7 +46,7 @@ function host({ initial, ticks }: Workload, limits: Partial<Limits>) {
 
 function timeBudget(room: Workload, bytesPerSecond: number): number {
   const { join, step } = host(room, {});
-  for (const _ of room.viewers) join().bytesPerSecond = bytesPerSecond;
+  for (let i = 0; i < room.viewers.length; i++) join().bytesPerSecond = bytesPerSecond;
   const ticks = room.ticks.map(step).slice(WARM_TICKS);
   const rate = (WORLD.hz * ticks.reduce((sum, { bytes }) => sum + bytes, 0)) / ticks.length / room.viewers.length;
   console.log(`room, ${Math.round(rate)} B/s each: ${median(ticks.map(({ ms }) => ms)).toFixed(2)} ms a tick`);

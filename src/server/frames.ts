@@ -17,10 +17,8 @@ import type { ServerFeed } from './feed.js';
 import type { Guards } from './guards.js';
 import type { Loader } from './loader.js';
 import { Pacer } from './pacer.js';
+import { Slab } from './slab.js';
 import type { ViewImpl } from './view.js';
-
-/** Small frames are cut from one buffer, since a buffer of their own would cost more than their bytes. */
-const SLAB_BYTES = 16 * 1024;
 
 function sameFeeds(a: readonly ServerFeed[], b: readonly ServerFeed[]): boolean {
   if (a.length !== b.length) return false;
@@ -31,9 +29,7 @@ function sameFeeds(a: readonly ServerFeed[], b: readonly ServerFeed[]): boolean 
 export class Frames {
   private readonly out = new BitSink(1024);
   private readonly guarded = new BitSink();
-  private slab = new ArrayBuffer(0);
-  private slabView = new DataView(this.slab);
-  private used = 0;
+  private readonly slab = new Slab();
   private readonly catchUps: CatchUps;
   /** The connections whose motion is slowed from the next tick on. */
   private readonly slowing = new Set<ConnectionImpl>();
@@ -81,8 +77,8 @@ export class Frames {
       }
       if (header & (SNAPSHOTS | GUARDS | CALLS)) {
         this.writeRest(connection, header);
-        connection.frame = this.take();
-      } else connection.frame = plainFrame ??= this.take();
+        connection.frame = this.slab.take(out);
+      } else connection.frame = plainFrame ??= this.slab.take(out);
     }
     for (let i = 0; i < connections.length; i++) this.advance(connections[i]);
   }
@@ -227,20 +223,6 @@ export class Frames {
       out.copy(sink, from, to);
     }
     calls.clear();
-  }
-
-  /** The frame as bytes that are never written again. */
-  private take(): Uint8Array {
-    const { byteLength } = this.out;
-    if (byteLength > SLAB_BYTES / 8) return this.out.toBytes();
-    if (this.used + byteLength + 3 > this.slab.byteLength) {
-      this.slab = new ArrayBuffer(SLAB_BYTES);
-      this.slabView = new DataView(this.slab);
-      this.used = 0;
-    }
-    this.out.copyTo(this.slabView, this.used);
-    this.used += byteLength;
-    return new Uint8Array(this.slab, this.used - byteLength, byteLength);
   }
 
   /** Makes the edits to a view's lists that its client makes on reading the frame. */
