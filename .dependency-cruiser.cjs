@@ -16,7 +16,7 @@ const LAYERS = [
   ['index.ts'],
   ['files/'],
   ['browser/', 'node/', 'testing/', 'three/', 'react/'],
-  ['qtn/'],
+  ['qtn/', 'nats/'],
   ['cli/'],
 ];
 const NEIGHBOURS_ALLOWED = { 'node/': ['browser/'] };
@@ -59,8 +59,8 @@ module.exports = {
     ),
     rule(
       'portable-core',
-      'Only src/node, src/files, src/qtn and src/cli may import a package or a Node built-in: the rest also runs in a browser.',
-      { path: '^src/', pathNot: '^src/(node|files|qtn|cli|three|react)/' },
+      'Only src/node, src/nats, src/files, src/qtn and src/cli may import a package or a Node built-in: the rest also runs in a browser.',
+      { path: '^src/', pathNot: '^src/(node|nats|files|qtn|cli|three|react)/' },
       { pathNot: '^src/' },
     ),
     rule(
@@ -75,7 +75,7 @@ module.exports = {
       { path: '^src/' },
       {
         dependencyTypes: ['local', 'npm-dev', 'npm-no-pkg'],
-        pathNot: ['^src/', '^node_modules/@types/', 'node_modules/(@types/)?(three|react|node-datachannel)/'],
+        pathNot: ['^src/', '^node_modules/@types/', 'node_modules/(@types/)?(three|react|node-datachannel|@nats-io)/'],
       },
     ),
     rule('no-self-import', 'Inside src, import by relative path.', { path: '^src/' }, { path: '^dist/' }),

@@ -6,6 +6,7 @@ const ENTRY_POINTS = {
   replicore: 'src/index.ts',
   'replicore/assets': 'src/files/index.ts',
   'replicore/client': 'src/node/client.ts',
+  'replicore/cluster': 'src/nats/index.ts',
   'replicore/node': 'src/node/index.ts',
   'replicore/react': 'src/react/index.ts',
   'replicore/testing': 'src/testing/index.ts',

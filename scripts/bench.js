@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, run } from './lib/process.js';
+import { provideNats } from './lib/programs.js';
 import { setUp } from './lib/setup.js';
 
 await setUp();
@@ -9,4 +10,5 @@ const args = process.argv.slice(2);
 // A first word that names a folder of bench with a run.ts, such as motion, runs that instead of the comparison.
 const folder = /^[a-z]+$/.test(args[0] ?? '') && existsSync(join(root, 'bench', args[0], 'run.ts')) ? args.shift() : '';
 const command = [process.execPath, '--import', 'tsx', join(root, 'bench', folder, 'run.ts'), ...args];
-process.exitCode = await run(command, { env: { INIT_CWD: process.cwd(), ...process.env } });
+const programs = folder === 'cluster' ? { NATS_SERVER: await provideNats() } : {};
+process.exitCode = await run(command, { env: { INIT_CWD: process.cwd(), ...process.env, ...programs } });

@@ -3,11 +3,12 @@ import type { Protocol } from '../assets/protocol.js';
 import { checkKeys, checkName, isRecord } from '../checks.js';
 import { Client } from '../client/client.js';
 import { CLIENT_KEYS, type ClientOptions } from '../client/options.js';
-import { badArgument, messageOf, show } from '../errors.js';
+import { badArgument, messageOf, type ReplicationError, show } from '../errors.js';
 import { resolveLimits } from '../limits.js';
 import type { Conditioner } from '../link/transport.js';
 import type { OpenPeer } from './dialler.js';
 import { driveClient, now } from './drive.js';
+import { Route } from './route.js';
 import { type Listener, type OpenSocket, SocketTransport } from './socket.js';
 
 export type { Socket } from './socket.js';
@@ -31,10 +32,13 @@ export interface ConnectOptions<Join = unknown> extends ClientOptions<Join> {
   readonly conditioner?: Conditioner;
 }
 
-/** Resolves when the first state is in, and rejects with the error that ended the attempt. */
+/**
+ * Resolves when the first state is in, and rejects with the error that ended the attempt. Given the addresses of several
+ * servers of a cluster, it tries them in order, to connect and to resume.
+ */
 export type Connect = <Join>(
   protocol: Protocol<Join>,
-  url: string | URL,
+  url: string | URL | readonly (string | URL)[],
   options?: ConnectOptions<NoInfer<Join>>,
 ) => Promise<Client>;
 
@@ -48,7 +52,7 @@ function addressOf(url: string | URL): URL {
   } catch {
     address = undefined;
   }
-  if (!address || url === undefined || !/^(ws|http)s?:$/.test(address.protocol)) {
+  if (!address || url === undefined || Array.isArray(url) || !/^(ws|http)s?:$/.test(address.protocol)) {
     throw badArgument(`connect needs an address such as 'ws://localhost:2567', but got ${show(url)}.`);
   }
   address.protocol = address.protocol.replace('http', 'ws');
@@ -101,36 +105,51 @@ export function connectWith(openSocket: OpenSocket, openPeer: OpenPeer): Connect
       datagrams = true,
       conditioner,
     } = given as ConnectOptions;
-    const address = addressToJoin(url, given as ConnectOptions);
+    const urls: readonly (string | URL)[] = Array.isArray(url) && url.length > 0 ? url : [url];
+    const route = new Route(urls.map((one) => addressToJoin(one, given as ConnectOptions)));
     if (conditioner !== undefined && typeof conditioner?.carry !== 'function')
       throw badArgument(`connect: conditioner must be a LinkConditioner, but is ${show(conditioner)}.`);
     if (typeof datagrams !== 'boolean')
       throw badArgument(`connect: datagrams must be true or false, but is ${show(datagrams)}.`);
     const { inboxBytes } = resolveLimits(limits);
-    const listener: Listener = {
-      receive: (bytes) => (client.receive(bytes, now()), wake()),
-      closed: (reason) => (client.closed(reason), wake()),
+    const attempt = async (): Promise<Client> => {
+      const listener: Listener = {
+        receive: (bytes) => (client.receive(bytes, now()), wake()),
+        closed: (reason) => (client.closed(reason), wake()),
+      };
+      const newTransport = (): SocketTransport =>
+        new SocketTransport(listener, conditioner, datagrams ? openPeer : undefined, redial);
+      const redial = (resumeToken: string): SocketTransport => {
+        const next = newTransport();
+        route.turn();
+        next.open(openSocket, addressToResume(route.dial(), resumeToken), inboxBytes, route);
+        return next;
+      };
+      const transport = newTransport();
+      // The client is made first, so that bad options fail before anything is opened.
+      const client: Client = new Client(protocol, transport, {
+        token,
+        join,
+        limits,
+        resume,
+        onProgress,
+        host: { clock: now },
+      });
+      const address = route.dial();
+      transport.open(openSocket, resume === undefined ? address : addressToResume(address, resume), inboxBytes, route);
+      const { ready, wake } = driveClient(client, manual);
+      client.greet();
+      return ready;
     };
-    const newTransport = (): SocketTransport =>
-      new SocketTransport(listener, conditioner, datagrams ? openPeer : undefined, redial);
-    const redial = (resumeToken: string): SocketTransport => {
-      const next = newTransport();
-      next.open(openSocket, addressToResume(address, resumeToken), inboxBytes);
-      return next;
-    };
-    const transport = newTransport();
-    // The client is made first, so that bad options fail before anything is opened.
-    const client: Client = new Client(protocol, transport, {
-      token,
-      join,
-      limits,
-      resume,
-      onProgress,
-      host: { clock: now },
-    });
-    transport.open(openSocket, resume === undefined ? address : addressToResume(address, resume), inboxBytes);
-    const { ready, wake } = driveClient(client, manual);
-    client.greet();
-    return ready;
+    for (;;) {
+      try {
+        return await attempt();
+      } catch (error) {
+        // Any other answer would be the same from every server.
+        const { code } = error as ReplicationError;
+        const isAway = code === 'SHUTDOWN' || (code === 'CONNECTION_FAILURE' && !route.hasAnswered);
+        if (!isAway || !route.failOver()) throw error;
+      }
+    }
   };
 }

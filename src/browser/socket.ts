@@ -4,6 +4,7 @@ import { malformed, messageOf, ReplicationError } from '../errors.js';
 import type { Conditioner, DatagramChannel, Transport } from '../link/transport.js';
 import { asSessionError } from '../wire/packets.js';
 import { Dialler, type OpenPeer } from './dialler.js';
+import { type Route, SENT_ON, TRY_ANOTHER } from './route.js';
 
 /** The part of a WebSocket that the browser's and `ws` have in common. */
 export interface Socket {
@@ -13,7 +14,7 @@ export interface Socket {
   send(bytes: Uint8Array): void;
   close(): void;
   addEventListener(type: 'open', listener: () => void): void;
-  addEventListener(type: 'close', listener: (event: { code: number }) => void): void;
+  addEventListener(type: 'close', listener: (event: { code: number; reason: string }) => void): void;
   addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
   addEventListener(type: 'error', listener: (event: { error?: SocketError }) => void): void;
 }
@@ -106,7 +107,7 @@ export class SocketTransport implements Transport {
     this.outward();
   }
 
-  open(openSocket: OpenSocket, address: URL, inboxBytes: number): void {
+  open(openSocket: OpenSocket, address: URL, inboxBytes: number, route: Route): void {
     try {
       this.socket = openSocket(address.href, inboxBytes);
     } catch (error) {
@@ -126,6 +127,7 @@ export class SocketTransport implements Transport {
       for (const bytes of this.early.splice(0)) socket.send(bytes);
     });
     socket.addEventListener('message', ({ data }) => {
+      if (!this.isClosed) route.hasAnswered = true;
       if (typeof data === 'string') end(malformed('it is text, which a Replicore server never sends'));
       else this.inward(new Uint8Array(data as ArrayBuffer));
     });
@@ -134,6 +136,11 @@ export class SocketTransport implements Transport {
       else if (error?.code?.endsWith('_LENGTH')) end(tooLarge(inboxBytes));
       else if (error?.code?.startsWith('WS_ERR_')) end(malformed(error.message));
     });
-    socket.addEventListener('close', ({ code }) => end(hasOpened ? closeReasonOf(code) : noAnswer(address, undefined)));
+    socket.addEventListener('close', ({ code, reason }) => {
+      if (code === SENT_ON && !this.isClosed) route.sendOn(reason);
+      if (code === SENT_ON) end(noAnswer(address, `it sent the client on to ${reason}`));
+      else if (code === TRY_ANOTHER) end(noAnswer(address, reason));
+      else end(hasOpened ? closeReasonOf(code) : noAnswer(address, undefined));
+    });
   }
 }

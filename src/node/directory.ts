@@ -6,6 +6,8 @@ export interface Entry {
   readonly kind: string;
   /** Equal for two rooms exactly when their kind and options are. */
   readonly key: string;
+  /** The time of day at which it was made. */
+  readonly bornMs: number;
   /** Whether matching may send one more client to it. */
   readonly isOpen: boolean;
   readonly isListed: boolean;

@@ -3,16 +3,18 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { now } from '../browser/drive.js';
+import { SENT_ON, TRY_ANOTHER } from '../browser/route.js';
 import { ReplicationError, show } from '../errors.js';
 import { refused } from '../server/door.js';
 import { asSessionError } from '../wire/packets.js';
 import type { Address, Addresses } from './addresses.js';
 import type { DatagramPort } from './datagram-port.js';
-import { Handshake } from './handshake.js';
+import { ABSENT, Handshake } from './handshake.js';
 import { type Matchmaker, shuttingDown } from './matchmaker.js';
+import { referById, referByWish } from './referrals.js';
 import { decline, type Upgrade } from './routes.js';
 import { ClientSocket } from './socket.js';
-import { wishOf } from './wish.js';
+import { idOf, noRoom, wishOf } from './wish.js';
 
 type Excess = 'connections' | 'handshakes' | 'connectionsPerAddress' | 'requestsPerSecond';
 
@@ -77,14 +79,37 @@ export class Gate {
 
   private begin(socket: ClientSocket, query: URLSearchParams): void {
     const { matchmaker } = this;
+    if (matchmaker.fleet && matchmaker.state === 'starting') return socket.close(TRY_ANOTHER, 'it is still starting');
+    // Its id is still good on the other servers.
+    if (
+      matchmaker.fleet &&
+      [...matchmaker.permanent.values()].some(({ id, state }) => state === 'ended' && id === idOf(query))
+    )
+      return socket.close(TRY_ANOTHER, ABSENT);
+    const referral = referById(query, matchmaker);
+    if (!referral) return this.admit(socket, query);
+    void referral.then((address) =>
+      address ? socket.close(SENT_ON, address) : this.refuse(socket, noRoom(idOf(query)!)),
+    );
+  }
+
+  private admit(socket: ClientSocket, query: URLSearchParams): void {
+    const { matchmaker } = this;
     try {
       if (matchmaker.state === 'starting') throw refused('it is still starting');
-      new Handshake(socket, wishOf(query, matchmaker.kinds, matchmaker.directory), matchmaker, this.handshakes);
+      const wish = wishOf(query, matchmaker.kinds, matchmaker.directory);
+      const address = referByWish(query, wish, matchmaker);
+      if (address !== undefined) socket.close(SENT_ON, address);
+      else if (matchmaker.isAbsent(wish.kind)) socket.close(TRY_ANOTHER, ABSENT);
+      else new Handshake(socket, wish, matchmaker, this.handshakes);
     } catch (thrown) {
-      const error = asSessionError(thrown);
-      matchmaker.monitor.counters?.refused(error.code);
-      socket.refuse(error);
+      this.refuse(socket, asSessionError(thrown));
     }
+  }
+
+  private refuse(socket: ClientSocket, error: ReplicationError): void {
+    this.matchmaker.monitor.counters?.refused(error.code);
+    socket.refuse(error);
   }
 
   private refuseOrigin(origin: string, stream: Duplex): void {

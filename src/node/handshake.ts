@@ -1,5 +1,6 @@
 /** A socket on its way into a room. It is authenticated first, so that a stranger never makes or holds a room. */
 import { BitSource } from '../bits/source.js';
+import { TRY_ANOTHER } from '../browser/route.js';
 import { malformed, ReplicationError } from '../errors.js';
 import { NO_WORLD } from '../schema/values/type.js';
 import { type Pass, refused } from '../server/door.js';
@@ -12,6 +13,8 @@ import { noRoom, type Wish } from './wish.js';
 
 /** Roughly what holding a packet costs beyond its bytes, so that tiny ones count too. */
 const PACKET_OVERHEAD = 128;
+
+export const ABSENT = 'it is not at work in its cluster';
 
 export class Handshake implements Holder {
   private readonly packets: Uint8Array[] = [];
@@ -49,7 +52,9 @@ export class Handshake implements Holder {
   fail(error: ReplicationError): void {
     if (!this.finish()) return;
     this.matchmaker.monitor.counters?.refused(error.code);
-    this.socket.refuse(error);
+    // A refusal would end a session that another server can resume.
+    if (this.matchmaker.isAbsent(this.wish.kind)) this.socket.close(TRY_ANOTHER, ABSENT);
+    else this.socket.refuse(error);
   }
 
   /** @returns False if it was over already. */
@@ -100,6 +105,7 @@ export class Handshake implements Holder {
   }
 
   private enter(room: Instance, pass: Pass | undefined): void {
+    if (this.matchmaker.isAbsent(this.wish.kind)) throw refused(ABSENT);
     room.enter(this.socket, this.packets, pass);
     this.finish();
   }

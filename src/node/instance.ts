@@ -10,10 +10,12 @@ import type { Room, RoomDef } from '../server/room.js';
 import type { CreateOptions, RoomInfo, Rooms } from '../server/rooms.js';
 import { Server } from '../server/server.js';
 import type { Entry } from './directory.js';
+import type { Fleet } from './fleet.js';
 import type { AllLimits } from './host-limits.js';
 import type { Monitor } from './monitor.js';
 import type { Scheduler } from './scheduler.js';
 import { SEAT_MS, Seats } from './seats.js';
+import { Share } from './share.js';
 import type { ClientSocket } from './socket.js';
 import { within } from './time.js';
 
@@ -28,6 +30,7 @@ export interface Surroundings {
   readonly limits: AllLimits;
   readonly scheduler: Scheduler;
   readonly monitor: Monitor;
+  readonly fleet: Fleet | undefined;
   ended(room: Instance): void;
 }
 
@@ -36,6 +39,8 @@ export interface Plan extends CreateOptions {
   readonly options: object;
   /** What its setup waits for. */
   readonly after?: Promise<unknown>;
+  /** Set for a world that this host shares with others. */
+  readonly sharedId?: string;
 }
 
 /** A private room is as secret as its id. */
@@ -48,7 +53,8 @@ export function keyOf({ name }: Kind, options: object): string {
 }
 
 export class Instance implements Entry {
-  readonly id = randomBytes(ID_BYTES).toString('base64url');
+  readonly id: string;
+  readonly bornMs = Date.now();
   readonly kind: string;
   readonly key: string;
   readonly def: RoomDef;
@@ -59,6 +65,7 @@ export class Instance implements Entry {
   /** Resolves when its last callback has finished. */
   readonly disposed: Promise<void>;
   state: 'starting' | 'running' | 'ended' = 'starting';
+  share: Share | undefined = undefined;
   private server: Server | undefined = undefined;
   private readonly sockets = new Set<ClientSocket>();
   /** If it is still empty then, it stops. Until its first client or seat, it waits as long as a seat would. */
@@ -71,11 +78,12 @@ export class Instance implements Entry {
     private readonly plan: Plan,
     private readonly around: Surroundings,
   ) {
+    this.id = plan.sharedId ?? randomBytes(ID_BYTES).toString('base64url');
     ({ name: this.kind, def: this.def } = kind);
     this.key = keyOf(kind, plan.options);
     this.door = new Door(this.id, kind.def.capacity);
     this.door.locked = plan.locked ?? false;
-    this.seats = new Seats(this.door);
+    this.seats = new Seats(this.door, plan.sharedId && around.fleet!.id);
     const ended = new Promise<void>((resolve) => (this.markEnded = resolve));
     this.disposed = ended.then(() => this.finish());
     this.ready = this.start(ended);
@@ -125,6 +133,8 @@ export class Instance implements Entry {
         throw new ReplicationError('TIMEOUT', `The setup of ${this.kind} took longer than limits.setupMs, ${setupMs}.`);
       if (!server.stopped) server.start();
       this.checkNotEnded();
+      if (plan.sharedId !== undefined) await Promise.race([this.join(server), ended]);
+      this.checkNotEnded();
     } catch (error) {
       this.stop();
       throw error;
@@ -132,7 +142,21 @@ export class Instance implements Entry {
     this.state = 'running';
     this.emptyUntilMs = now() + Math.max(SEAT_MS, def.emptyMs);
     if (!this.isEmpty) this.markUsed();
-    this.stopTicking = around.scheduler.add(def.protocol.tickRate, this.step);
+    if (!this.share) this.stopTicking = around.scheduler.add(def.protocol.tickRate, this.step);
+  }
+
+  private join(server: Server): Promise<void> {
+    const share = (this.share = new Share(server, this.around.fleet!.join(server, this.kind), {
+      sockets: this.sockets,
+      ticked: (ms) => {
+        this.around.monitor.counters?.ticked(this.kind, ms);
+        this.seats.expire(now());
+      },
+      stop: () => this.stop(),
+      fail: (error) => this.fail(error),
+    }));
+    this.stopTicking = () => share.stop();
+    return share.ready;
   }
 
   private checkNotEnded(): void {
@@ -202,7 +226,8 @@ export class Instance implements Entry {
   }
 
   drain(leftMs: number): void {
-    if (this.state === 'running') this.server!.draining.emit(leftMs);
+    if (this.share) this.share.drain();
+    else if (this.state === 'running') this.server!.draining.emit(leftMs);
   }
 
   stop(reason?: string): void {
@@ -222,6 +247,7 @@ export class Instance implements Entry {
   private fail(cause: unknown): void {
     const error = new ReplicationError('SYSTEM_FAILURE', 'The room stopped after an internal fault.', { cause });
     try {
+      this.share?.abandon();
       this.server!.fail(cause);
     } catch {
       // The world is too broken for goodbyes, and the first fault has been reported.

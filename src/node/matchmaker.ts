@@ -6,11 +6,14 @@ import type { Json } from '../schema/field-types.js';
 import { type Pass, refused } from '../server/door.js';
 import type { CreateOptions, RoomInfo, Rooms, SeatOptions } from '../server/rooms.js';
 import { isSessionError } from '../wire/packets.js';
-import { type Directory, LocalDirectory } from './directory.js';
+import { type Directory, type Entry, LocalDirectory } from './directory.js';
+import type { Fleet } from './fleet.js';
 import type { AllLimits } from './host-limits.js';
 import { Instance, keyOf, type Kind, type Plan, type Surroundings } from './instance.js';
 import type { Monitor } from './monitor.js';
 import { Scheduler } from './scheduler.js';
+import { acceptSeat } from './seats.js';
+import { within } from './time.js';
 import { noRoom, type Wish } from './wish.js';
 
 /** A client that has been authenticated. */
@@ -28,13 +31,14 @@ export class Matchmaker implements Surroundings {
   /** By kind. One that has stopped stays here. */
   readonly permanent = new Map<string, Instance>();
   state: 'starting' | 'ok' | 'draining' | 'closed' = 'starting';
+  fleet: Fleet | undefined = undefined;
   /** Rooms that have ended and whose last callbacks still run, and the count of all that are not yet disposed of. */
   private readonly ending = new Set<Instance>();
   private count = 0;
 
   readonly rooms: Rooms = {
     create: (room, options) => this.create(room, options as CreateOptions) as never,
-    reserve: (id, options) => new Promise((resolve) => resolve(this.reserve(id, options))),
+    reserve: (id, options) => this.reserve(id, options),
     list: (room) => new Promise((resolve) => resolve(this.list(room) as never)),
   };
 
@@ -47,16 +51,42 @@ export class Matchmaker implements Surroundings {
   async start(): Promise<void> {
     for (const kind of this.kinds.values()) {
       if (!kind.def.permanent) continue;
-      const room = this.open(kind, { options: kind.def.acceptOptions() });
-      this.permanent.set(kind.name, room);
-      await room.ready;
+      await this.openPermanent(kind, this.fleet && (await this.fleet.idOfWorld(kind.name)));
     }
     this.state = 'ok';
+    await this.fleet?.renew();
+  }
+
+  /** Resolves when it takes players. If the others take over from it before that, its successor is waited for. */
+  private async openPermanent(kind: Kind, sharedId: string | undefined, after?: Promise<void>): Promise<void> {
+    const room = this.open(kind, { options: kind.def.acceptOptions(), sharedId, after });
+    this.permanent.set(kind.name, room);
+    await room.ready.catch(async (error: unknown) => {
+      const successor = this.permanent.get(kind.name)!;
+      if (successor === room) throw error;
+      await successor.ready;
+    });
+  }
+
+  get isFull(): boolean {
+    return this.count >= this.limits.rooms;
+  }
+
+  /** Whether this is a shared world whose players had better go to another server now. */
+  isAbsent({ name }: Kind): boolean {
+    const room = this.fleet && this.permanent.get(name);
+    return room !== undefined && (room.state !== 'running' || !room.share!.isTaking);
+  }
+
+  /** Those of the whole cluster, oldest first. */
+  entries(): Iterable<Entry> {
+    return this.fleet?.merged(this.directory.all()) ?? this.directory.all();
   }
 
   private open(kind: Kind, plan: Plan): Instance {
     if (this.state === 'draining' || this.state === 'closed') throw shuttingDown();
-    if (this.count >= this.limits.rooms)
+    // A shared world's successor takes the place of a room that is still counted.
+    if (this.isFull && plan.sharedId === undefined)
       throw new ReplicationError(
         'LIMIT_EXCEEDED',
         `The server has as many rooms as limits.rooms, ${this.limits.rooms}.`,
@@ -64,6 +94,7 @@ export class Matchmaker implements Surroundings {
     const room = new Instance(kind, plan, this);
     this.count++;
     this.directory.add(room);
+    if (!kind.def.permanent) void this.fleet?.announce(room);
     return room;
   }
 
@@ -73,6 +104,11 @@ export class Matchmaker implements Surroundings {
     void room.disposed.then(() => {
       this.ending.delete(room);
       this.count--;
+    });
+    if (room.share?.member.state !== 'expelled' || this.state === 'draining' || this.state === 'closed') return;
+    this.openPermanent(this.kinds.get(room.kind)!, room.id, room.disposed).catch((error: unknown) => {
+      if (error instanceof ReplicationError && this.state === 'ok') this.monitor.report(error, room.id);
+      else if (this.state === 'ok') this.monitor.failed(`the setup of ${room.kind}`, error);
     });
   }
 
@@ -93,10 +129,16 @@ export class Matchmaker implements Surroundings {
       throw badArgument(`rooms.create got ${kind.name}, which is permanent, so there is only one.`);
     const room = this.open(kind, { ...options, options: kind.def.acceptOptions(options.options) });
     await room.ready;
+    await this.fleet?.announce(room);
     return room.info;
   }
 
-  private reserve(id: string, options: SeatOptions = {}): string {
+  private async reserve(id: string, options: SeatOptions = {}): Promise<string> {
+    const isElsewhere = this.fleet && typeof id === 'string' && !this.directory.byId(id);
+    return (isElsewhere && (await this.fleet!.reserve(id, acceptSeat(options)))) || this.reserveHere(id, options);
+  }
+
+  reserveHere(id: string, options: SeatOptions): string {
     const room = this.directory.byId(id);
     if (!room) throw new ReplicationError('NOT_FOUND', `There is no room with the id ${show(id)}. It may have ended.`);
     if (this.state === 'draining') throw shuttingDown();
@@ -107,7 +149,7 @@ export class Matchmaker implements Surroundings {
 
   private list(given: unknown): RoomInfo[] {
     const name = given === undefined ? undefined : this.kindOf(given, 'rooms.list').name;
-    const rooms = [...this.directory.all()].filter(({ kind, isListed }) => isListed && kind === (name ?? kind));
+    const rooms = [...this.entries()].filter(({ kind, isListed }) => isListed && kind === (name ?? kind));
     return rooms.map(({ info }) => info);
   }
 
@@ -169,13 +211,25 @@ export class Matchmaker implements Surroundings {
   drain(leftMs: number): void {
     if (this.state !== 'ok') return;
     this.state = 'draining';
+    void this.fleet?.renew();
     for (const room of [...this.directory.all()]) room.drain(leftMs);
   }
 
   async close(): Promise<void> {
     this.state = 'closed';
-    for (const room of [...this.directory.all()]) room.stop();
+    void this.fleet?.renew();
+    await Promise.all([...this.directory.all()].map((room) => this.stop(room)));
     await Promise.all([...this.ending].map(({ disposed }) => disposed));
+    await this.fleet?.close();
+  }
+
+  private async stop(room: Instance): Promise<void> {
+    const { share, disposed } = room;
+    if (share) {
+      share.drain();
+      if (!(await within(this.limits.disposeMs, disposed))) share.abandon();
+    }
+    room.stop();
   }
 }
 

@@ -1,10 +1,24 @@
 /** Prometheus metrics, in a registry of their own. This module is loaded only when they are asked for. */
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { ClusterStats } from '../cluster/member.js';
 import type { Gate } from './gate.js';
 import type { Matchmaker } from './matchmaker.js';
 import type { Counters } from './monitor.js';
 
 const TICK_BUCKETS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.035, 0.05, 0.1, 0.25];
+
+const SHARE_METRICS: readonly (readonly [stat: keyof ClusterStats, name: string, help: string])[] = [
+  ['servers', 'servers', 'Servers at work on a shared world.'],
+  ['containers', 'containers', 'Containers that this server has leases on.'],
+  ['entities', 'entities', 'Entities that this server has authority over.'],
+  ['ghosts', 'ghosts', "Copies of other servers' entities."],
+  ['handovers', 'handovers_total', 'Hierarchies that were handed to another server.'],
+  ['abortedHandovers', 'aborted_handovers_total', 'Handovers that were taken back.'],
+  ['gaps', 'gaps_total', 'Missed messages that a snapshot made up for.'],
+  ['takeovers', 'takeovers_total', 'Dead servers that this one has taken over from.'],
+  ['bytesSent', 'sent_bytes_total', 'Bytes of the messages sent to other servers.'],
+  ['bytesReceived', 'received_bytes_total', 'Bytes of the messages from other servers.'],
+];
 
 /** Node's collectors cannot be stopped, so the hosts of a process share one set. */
 const ofProcess = new Registry();
@@ -24,6 +38,10 @@ export class Metrics implements Counters {
   private readonly errors = new Counter(this.named('errors_total', 'Errors that were reported.', 'code'));
   private readonly sent = new Counter(this.named('sent_bytes_total', 'Bytes of the packets sent to clients.'));
   private readonly received = new Counter(this.named('received_bytes_total', 'Bytes read from clients.'));
+  private readonly shares = SHARE_METRICS.map(([stat, name, help]) => {
+    const Kind = name.endsWith('_total') ? Counter : Gauge;
+    return { stat, metric: new Kind(this.named(`cluster_${name}`, help, 'room')) };
+  });
   private readonly ticks = new Histogram({
     ...this.named('tick_seconds', "The time that one room's tick took.", 'room'),
     buckets: TICK_BUCKETS,
@@ -66,6 +84,11 @@ export class Metrics implements Counters {
     for (const { kind: room, players } of directory.all()) {
       this.rooms.inc({ room });
       this.players.inc({ room }, players);
+    }
+    for (const { stat, metric } of this.shares) {
+      metric.reset();
+      for (const { kind: room, share } of this.matchmaker.permanent.values())
+        if (share) metric.inc({ room }, share.member.stats[stat]);
     }
     this.sockets.set(this.gate.connections);
     this.channels.set(this.gate.datagrams?.peers ?? 0);

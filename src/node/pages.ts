@@ -64,14 +64,15 @@ export class Pages {
   };
 
   private health(response: ServerResponse): void {
-    const { state, permanent } = this.matchmaker;
-    const isBroken = state === 'ok' && [...permanent.values()].some((room) => room.state === 'ended');
-    const status = isBroken ? 'stopped' : state;
+    const { state, permanent, kinds } = this.matchmaker;
+    const isBroken = [...permanent.values()].some((room) => room.state === 'ended');
+    const isAbsent = [...kinds.values()].some((kind) => this.matchmaker.isAbsent(kind));
+    const status = state !== 'ok' ? state : isBroken ? 'stopped' : isAbsent ? 'suspended' : state;
     answer(response, status === 'ok' ? 200 : 503, { status });
   }
 
   private listing(request: IncomingMessage, response: ServerResponse, query: URLSearchParams): void {
-    const { kinds, directory, limits, state } = this.matchmaker;
+    const { kinds, limits, state } = this.matchmaker;
     const refuse = (status: number, error: string): void => answer(response, status, { error });
     response.appendHeader('vary', 'origin');
     if (!this.gate.allowsOrigin(request)) return refuse(403, "This page's origin is not one of serve's origins.");
@@ -85,7 +86,7 @@ export class Pages {
     const rooms: RoomInfo[] = [];
     let skip = Number(offset);
     // A host that takes no more clients has no rooms to offer.
-    for (const room of state === 'ok' ? directory.all() : []) {
+    for (const room of state === 'ok' ? this.matchmaker.entries() : []) {
       if (!room.isListed || room.kind !== (kind ?? room.kind) || (onlyOpen && !room.isOpen) || skip-- > 0) continue;
       if (rooms.push(room.info) === ROOMS_PER_PAGE) break;
     }

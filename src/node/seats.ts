@@ -20,23 +20,36 @@ export function roomOfSeat(seat: string): string {
   return seat.split('.', 1)[0];
 }
 
+/** A seat in a shared world also names the host that keeps it. */
+export function hostOfSeat(seat: string): string {
+  return seat.split('.', 3)[2] ?? '';
+}
+
+/** @returns A copy with the defaults filled in. */
+export function acceptSeat(options: SeatOptions): Required<SeatOptions> {
+  checkKeys(options, ['data', 'expiresMs'], 'rooms.reserve', 'BAD_ARGUMENT');
+  const expiresMs = checkNumber(options.expiresMs ?? SEAT_MS, 1, Number.MAX_SAFE_INTEGER, 'rooms.reserve: expiresMs');
+  return { expiresMs, data: acceptJson(options.data ?? null, 'rooms.reserve: data') };
+}
+
 export class Seats {
   private readonly bySecret = new Map<string, Seat>();
   private soonestMs = Infinity;
 
-  constructor(private readonly door: Door) {}
+  constructor(
+    private readonly door: Door,
+    private readonly host?: string,
+  ) {}
 
   reserve(options: SeatOptions, players: number, nowMs: number): string {
-    checkKeys(options, ['data', 'expiresMs'], 'rooms.reserve', 'BAD_ARGUMENT');
-    const expiresMs = checkNumber(options.expiresMs ?? SEAT_MS, 1, Number.MAX_SAFE_INTEGER, 'rooms.reserve: expiresMs');
-    const data = acceptJson(options.data ?? null, 'rooms.reserve: data');
+    const { data, expiresMs } = acceptSeat(options);
     const { door, bySecret } = this;
     this.expire(nowMs);
     if (door.isFull(players) || bySecret.size >= MOST_SEATS) {
       const cause = `The room ${door.id} has no seat left: it has ${players} players and ${door.held} reserved`;
       throw new ReplicationError('LIMIT_EXCEEDED', `${cause}. Create another room.`);
     }
-    const secret = `${door.id}.${randomBytes(SECRET_BYTES).toString('base64url')}`;
+    const secret = `${door.id}.${randomBytes(SECRET_BYTES).toString('base64url')}${this.host ? `.${this.host}` : ''}`;
     bySecret.set(secret, { data, untilMs: nowMs + expiresMs });
     door.held++;
     this.soonestMs = Math.min(this.soonestMs, nowMs + expiresMs);

@@ -5,6 +5,7 @@ import { checkFunction, checkKeys, checkName, checkNumber, isRecord } from '../c
 import { badArgument, type ReplicationError, show } from '../errors.js';
 import { RoomDef } from '../server/room.js';
 import { checkDatagramOptions, type DatagramOptions } from './datagram-options.js';
+import { type Cluster, ClusterDef } from './fleet.js';
 import type { HostLimits } from './host-limits.js';
 import type { Kind } from './instance.js';
 import type { Origins } from './origins.js';
@@ -20,6 +21,8 @@ export interface ServeOptions {
   readonly path?: string;
   /** Also sends by WebRTC, on one UDP port, to each client that it reaches. It needs the package node-datachannel. */
   readonly datagrams?: boolean | DatagramOptions;
+  /** What `cluster()` of `replicore/cluster` returns. Each permanent room is then one world across its servers. */
+  readonly cluster?: Cluster;
   readonly limits?: Partial<HostLimits>;
   /** The web pages that may connect. Unless set: those on the host name that they connect to, and on loopback. */
   readonly origins?: Origins;
@@ -39,6 +42,7 @@ const KEYS = [
   'server',
   'path',
   'datagrams',
+  'cluster',
   'limits',
   'origins',
   'proxies',
@@ -81,6 +85,9 @@ export function checkServeOptions(options: ServeOptions): void {
     throw badArgument(`serve: path must start with /, but is ${show(path)}.`);
   checkOperations(options);
   checkDatagramOptions(options.datagrams);
+  // Not shown, since what was meant for cluster() may hold its secrets.
+  if (options.cluster !== undefined && !((options.cluster as unknown) instanceof ClusterDef))
+    throw badArgument("serve: cluster must be what cluster() returns. Import that from 'replicore/cluster'.");
   if (server === undefined) return;
   if (!((server as unknown) instanceof NetServer)) {
     throw badArgument(

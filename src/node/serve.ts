@@ -9,7 +9,9 @@ import type { Room } from '../server/room.js';
 import type { Rooms } from '../server/rooms.js';
 import { Addresses } from './addresses.js';
 import { DatagramPort } from './datagram-port.js';
+import type { ClusterDef, HostCluster } from './fleet.js';
 import { Gate, MOST_TOLD } from './gate.js';
+import { homeOf, hostClusterOf } from './home.js';
 import { type HostLimits, resolveHostLimits } from './host-limits.js';
 import { addressOf, DEFAULT_PORT, listen } from './listen.js';
 import { Matchmaker } from './matchmaker.js';
@@ -28,6 +30,8 @@ export interface Host {
   /** The UDP port, if there are `datagrams`. */
   readonly datagramPort: number | undefined;
   readonly rooms: Rooms;
+  /** Set if `serve` was given a cluster. */
+  readonly cluster: HostCluster | undefined;
   /**
    * For an HTTP server of your own: answers a request for `/health`, `/rooms` or `/metrics` under `path`.
    * For any other it calls `next`, if given, and returns false.
@@ -54,6 +58,12 @@ function ownServer(pages: Pages, addresses: Addresses, { connections, handshakes
   });
   http.maxConnections = connections + handshakes + MOST_TOLD;
   return http.setTimeout(waitMs).on('connection', addresses.watch);
+}
+
+/** Undefined if it listens on every address, of which clients may reach any or none. */
+function namedUrlOf(http: HttpServer, path = ''): string | undefined {
+  const { host, port } = addressOf(http);
+  return host === 'localhost' ? undefined : `ws://${host}:${port}${path}`;
 }
 
 async function stopListening(http: HttpServer): Promise<void> {
@@ -107,6 +117,10 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
       listensHere = true;
     }
     if (library) gate.datagrams = await DatagramPort.open(library, options, http);
+    if (options.cluster) {
+      const url = listensHere && !options.server && !options.proxies ? namedUrlOf(http, path) : undefined;
+      matchmaker.fleet = await (options.cluster as unknown as ClusterDef).open(homeOf(matchmaker, url));
+    }
     await matchmaker.start();
   } catch (error) {
     await shutDown();
@@ -127,6 +141,7 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
     },
     datagramPort: gate.datagrams?.port,
     rooms: matchmaker.rooms,
+    cluster: hostClusterOf(matchmaker),
     handle: pages.handle,
     drain: (ms) => drain(matchmaker, ms).then(close),
     close,

@@ -120,12 +120,13 @@ export class ClientSocket implements Transport {
     this.socket.send(this.socket.bufferedAmount > 0 ? new Uint8Array(bytes) : bytes);
   }
 
-  close(): void {
+  /** Without a packet, so a client that can resume tries to. */
+  close(code?: number, reason?: string): void {
     if (this.isClosed) return;
     this.isClosed = true;
     this.bytesLeft = LAST_BYTES;
     this.inviter?.close();
-    this.socket.close();
+    this.socket.close(code, reason);
     const timer = setTimeout(() => this.socket.terminate(), CLOSE_WAIT_MS);
     this.socket.once('close', () => clearTimeout(timer));
   }

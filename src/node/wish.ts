@@ -34,10 +34,16 @@ function optionsOf({ def }: Kind, text: string | null): object {
   }
 }
 
+/** The room that a query names, by its id or by a seat in it. */
+export function idOf(query: URLSearchParams): string | undefined {
+  const seat = query.get('seat');
+  return query.get('id') ?? (seat === null ? undefined : roomOfSeat(seat));
+}
+
 /** Throws the refusal for a query that no room could satisfy. */
 export function wishOf(query: URLSearchParams, kinds: ReadonlyMap<string, Kind>, directory: Directory<Instance>): Wish {
   const [name, seat = undefined] = [query.get('room'), query.get('seat') ?? undefined];
-  const id = query.get('id') ?? (seat === undefined ? undefined : roomOfSeat(seat));
+  const id = idOf(query);
   if (id !== undefined) {
     const room = directory.byId(id);
     if (!room) throw noRoom(id);

@@ -89,6 +89,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   #metadata: Json = null;
   #started = false;
   #stepping = false;
+  #hasEnded = false;
 
   /** Makes the world and runs the room's setup. */
   constructor(game: Room<Auth, Join, Options> | Protocol<Join>, options: ServerOptions = {}) {
@@ -368,7 +369,9 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   }
 
   #end(error: ReplicationError): void {
-    if (this.stopped) return;
+    // A cluster's last server has stopped its sessions already, before its last checkpoint.
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
     this.#timers.clear();
     this.#router.stop(error);
     this.#sessions.stop(error);

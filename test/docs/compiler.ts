@@ -7,6 +7,7 @@ export const ENTRY_POINTS = {
   replicore: join(root, 'src/index.ts'),
   'replicore/assets': join(root, 'src/files/index.ts'),
   'replicore/client': join(root, 'src/browser/index.ts'),
+  'replicore/cluster': join(root, 'src/nats/index.ts'),
   'replicore/node': join(root, 'src/node/index.ts'),
   'replicore/react': join(root, 'src/react/index.ts'),
   'replicore/testing': join(root, 'src/testing/index.ts'),
