@@ -22,6 +22,15 @@ export interface Block {
   readonly inputs: (readonly [key: number, raws: unknown[]])[];
 }
 
+/** Blocks are small and many, so they travel without the names of their parts. */
+export function packBlock({ tick, after, records, changes, leaves, calls, jumps, births, inputs }: Block): unknown[] {
+  return [tick, after, records, changes, leaves, calls, jumps, births, inputs];
+}
+
+export function unpackBlock([tick, after, records, changes, leaves, calls, jumps, births, inputs]: unknown[]): Block {
+  return { tick, after, records, changes, leaves, calls, jumps, births, inputs } as Block;
+}
+
 /** Something that is asked of an entity's authority. Each is numbered by its sender, and done once. */
 export interface Errand {
   readonly serial: number;

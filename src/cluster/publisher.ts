@@ -5,7 +5,7 @@ import type { Raw } from '../schema/values/type.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
 import { ABSENT, LOCAL } from '../world/flags.js';
-import type { Announcement, Block } from './blocks.js';
+import { type Announcement, type Block, packBlock } from './blocks.js';
 import type { Post } from './post.js';
 import { type Records, treeOf } from './records.js';
 import type { Values } from './values.js';
@@ -26,7 +26,7 @@ class Feed {
   isPlayed = false;
   recent: Announcement[] = [];
 
-  constructor(readonly label: string) {
+  constructor(readonly label: string, readonly subject: string) {
     this.block = emptyBlock();
   }
 }
@@ -68,7 +68,7 @@ export class Publisher {
   ) {}
 
   want(label: string, isSnapshot: boolean): void {
-    const feed = this.feeds.get(label) ?? new Feed(label);
+    const feed = this.feeds.get(label) ?? new Feed(label, this.post.subjectOf('state', label));
     this.feeds.set(label, feed);
     feed.askedMs = this.core.nowMs;
     feed.needsSnapshot ||= isSnapshot;
@@ -190,7 +190,7 @@ export class Publisher {
     const hasNews = Object.values(block).some((part) => Array.isArray(part) && part.length > 0);
     if (hasNews || needsSnapshot || isPlayed || tick - feed.sentTick >= QUIET_TICKS) {
       const head = needsSnapshot ? { tick, after: 0, calls: feed.recent } : { tick, after: feed.sentTick };
-      post.send(post.subjectOf('state', feed.label), { ...block, ...head } satisfies Block);
+      post.send(feed.subject, packBlock({ ...block, ...head }));
       feed.block = emptyBlock();
       feed.sentTick = tick;
     }

@@ -35,6 +35,7 @@ export class Roster {
   readonly known = new Map<number, Known>();
   /** Servers that this one has been told are dead, or has seen go. It listens to them no more. */
   private readonly silenced = new Set<number>();
+  private readonly byName = new Map<string, number[]>();
   private revision = 0;
   private validFromMs = Infinity;
   private validUntilMs = -Infinity;
@@ -56,10 +57,21 @@ export class Roster {
   /** @param nowMs No earlier than the write. */
   heard(member: number, stored: Stored | undefined, nowMs: number): void {
     const beat = stored && (decode(stored.bytes) as Beat);
+    const name = (beat ?? this.known.get(member)?.beat)?.name;
+    if (name !== undefined && this.known.has(member) !== (beat !== undefined)) {
+      const others = this.named(name)?.filter((other) => other !== member) ?? [];
+      if (beat || others.length > 0) this.byName.set(name, beat ? [...others, member].sort((a, b) => a - b) : others);
+      else this.byName.delete(name);
+    }
     if (beat) this.known.set(member, { beat, revision: stored.revision, sinceMs: nowMs });
     else if (this.known.delete(member)) this.shrankMs = nowMs;
     if (beat && beat.state !== 'dead') return;
     this.silence(member);
+  }
+
+  /** The servers of a name, oldest first: one that was restarted is here twice for a while. */
+  named(name: string): readonly number[] | undefined {
+    return this.byName.get(name);
   }
 
   silence(member: number): void {

@@ -26,10 +26,7 @@ export class Steward {
   private pinOf(label: string): number | undefined {
     const { settings, roster, core } = this.parts;
     const name = settings.place && core.reporter.run('place', settings.place, label);
-    if (name === undefined) return undefined;
-    return roster
-      .inState('live')
-      .find((member) => roster.isTaking(member) && roster.known.get(member)!.beat.name === name);
+    return name === undefined ? undefined : roster.named(name)?.find((member) => roster.isTaking(member));
   }
 
   readonly claimant = (place: Place): number | undefined => {

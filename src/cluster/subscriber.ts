@@ -3,7 +3,7 @@ import { ticksIn } from '../motion/inputs.js';
 import type { Stop } from '../schema/handles.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
-import type { Block, Request } from './blocks.js';
+import { type Block, type Request, unpackBlock } from './blocks.js';
 import type { Ghost, Holdings } from './holdings.js';
 import type { Post } from './post.js';
 import { QUIET_TICKS, WANTED_MS } from './publisher.js';
@@ -56,8 +56,8 @@ export class Subscriber {
     const { post, core } = this;
     let subscription = this.subscriptions.get(label);
     if (!subscription) {
-      const stop = post.listen<Block>(post.subjectOf('state', label), (block, from) => {
-        if (subscription!.waiting.push([block, from]) > MOST_WAITING) subscription!.waiting.shift();
+      const stop = post.listen<unknown[]>(post.subjectOf('state', label), (block, from) => {
+        if (subscription!.waiting.push([unpackBlock(block), from]) > MOST_WAITING) subscription!.waiting.shift();
       });
       subscription = {
         label,

@@ -76,6 +76,7 @@ export class Port implements Bus {
       if (!key.startsWith(`${prefix}.`) || told.get(key) === stored?.revision) continue;
       if (stored) told.set(key, stored.revision);
       else told.delete(key);
+      this.messages++;
       this.later(() => listener(key, stored));
     }
   }
