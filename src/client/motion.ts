@@ -143,8 +143,8 @@ export class Motion implements MotionHost {
     const { core, predictor, mirror } = this;
     if (core.protocol.simulations.length === 0) return;
     readBindings(input, core, (birth, key) => {
-      const ghost = predictor.ghosts.take(birth);
-      if (ghost) mirror.adopt(ghost.made, key);
+      const guess = predictor.guesses.take(birth);
+      if (guess) mirror.adopt(guess.made, key);
     });
   }
 

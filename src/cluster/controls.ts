@@ -34,19 +34,22 @@ export class RemoteControls {
   private received: Inputs = [];
   private readonly askToWrite: (
     ghost: EntityImpl,
-    body: readonly [peer: number, Field, tick: number, frameTick: number, value: unknown],
+    body: readonly [peer: number, Field, tick: number, frameTick: number, jumpTick: number, value: unknown],
   ) => void;
   private readonly tellOverrides: (to: number, body: { id: number; fields: Field[] }) => void;
 
   constructor(private readonly parts: ControlParts) {
     const { server, errands, channels, peers, values } = parts;
     const { protocol, index } = server.core;
-    this.askToWrite = errands.define('write', (_entity, [peer, [key, number, place], tick, frameTick, value]) => {
-      const component = protocol.components.items[number];
-      const field = component.fields[place];
-      const raw = values.unpack(protocol.typeOf(field), value);
-      peers.of(peer).controls.writes.addChecked({ tick, frameTick, key, component, field, raw });
-    });
+    this.askToWrite = errands.define(
+      'write',
+      (_entity, [peer, [key, number, place], tick, frameTick, jumpTick, value]) => {
+        const component = protocol.components.items[number];
+        const field = component.fields[place];
+        const raw = values.unpack(protocol.typeOf(field), value);
+        peers.of(peer).controls.writes.addChecked({ tick, frameTick, jumpTick, key, component, field, raw });
+      },
+    );
     this.tellOverrides = channels.define('overrides', ({ id, fields }) => {
       for (const [key, number, place] of fields) {
         const entity = index.get(key);
@@ -62,10 +65,17 @@ export class RemoteControls {
     recent.push({ input, heardTick: this.parts.server.core.tick });
   }
 
-  forwardWrite(from: Peer, entity: EntityImpl, { key, component, field, tick, frameTick, raw }: Write): void {
+  forwardWrite(from: Peer, entity: EntityImpl, { key, component, field, tick, frameTick, jumpTick, raw }: Write): void {
     const { protocol } = this.parts.server.core;
     const place = [key, protocol.components.indexOf.get(component)!, field.index] as const;
-    this.askToWrite(entity, [from.id, place, tick, frameTick, this.parts.values.pack(protocol.typeOf(field), raw)]);
+    this.askToWrite(entity, [
+      from.id,
+      place,
+      tick,
+      frameTick,
+      jumpTick,
+      this.parts.values.pack(protocol.typeOf(field), raw),
+    ]);
   }
 
   /** The end of a tick, when the containers of ghosts are known. */

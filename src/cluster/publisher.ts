@@ -26,7 +26,10 @@ class Feed {
   isPlayed = false;
   recent: Announcement[] = [];
 
-  constructor(readonly label: string, readonly subject: string) {
+  constructor(
+    readonly label: string,
+    readonly subject: string,
+  ) {
     this.block = emptyBlock();
   }
 }

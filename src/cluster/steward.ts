@@ -26,7 +26,7 @@ export class Steward {
   private pinOf(label: string): number | undefined {
     const { settings, roster, core } = this.parts;
     const name = settings.place && core.reporter.run('place', settings.place, label);
-    return name === undefined ? undefined : roster.named(name)?.find((member) => roster.isTaking(member));
+    return typeof name !== 'string' ? undefined : roster.named(name)?.find((member) => roster.isTaking(member));
   }
 
   readonly claimant = (place: Place): number | undefined => {

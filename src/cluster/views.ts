@@ -15,7 +15,8 @@ export type Wish =
   | { readonly ask: 'subscribe' | 'join'; readonly name: string }
   | { readonly ask: 'groups'; readonly radii: readonly number[] };
 
-type Order = Wish | { readonly ask: 'kick'; readonly name: string } | { readonly ask: 'stop' };
+type Order =
+  Wish | { readonly ask: 'kick'; readonly name: string } | { readonly ask: 'stop' } | { readonly ask: 'clear' };
 
 /** Of one player's requests from other servers, this many can still be taken back. */
 const MOST_STOPS = 4096;
@@ -50,6 +51,7 @@ export class Views {
       const connection = peers().localOf(id);
       if (!connection) return;
       if (order.ask === 'kick') return connection.kick(order.name);
+      if (order.ask === 'clear') return connection.view.clear();
       const stops = this.stops.get(connection.view) ?? new Map<string, Stop>();
       const name = `${from} ${serial}`;
       this.stops.set(connection.view, stops);
@@ -68,8 +70,9 @@ export class Views {
     }
     if ('name' in wish) return view[wish.ask](wish.name);
     let [stop, isStopped]: [Stop | undefined, boolean] = [undefined, false];
+    const { clearings } = view;
     this.finder().find(wish.key, wish.label, (entity) => {
-      if (!isStopped)
+      if (!isStopped && view.clearings === clearings && !view.closed)
         stop = wish.ask === 'follow' ? view.follow(entity, { radius: wish.radius }) : view[wish.ask](entity);
     });
     return () => {
@@ -106,6 +109,7 @@ export class Views {
       hide: (entity) => about('hide', nodeIn(core, entity, 'view.hide')),
       subscribe: (name) => ask({ ask: 'subscribe', name: checkName(name, 'view.subscribe', 'BAD_ARGUMENT') }),
       join: (name) => ask({ ask: 'join', name: checkName(name, 'view.join', 'BAD_ARGUMENT') }),
+      clear: () => void ask({ ask: 'clear' }),
       groups(groups) {
         setGroups(groups);
         ask({ ask: 'groups', radii: view.groupRadii });

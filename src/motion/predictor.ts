@@ -8,7 +8,7 @@ import { PROXY } from '../world/flags.js';
 import { setOwner } from '../world/node.js';
 import { type Options, spawn, start } from '../world/spawn.js';
 import type { World } from '../world/world.js';
-import { type Ghost, Ghosts } from './ghosts.js';
+import { type Guess, Guesses } from './guesses.js';
 import type { InputLog } from './input-log.js';
 import { INPUT_AGE_MS, released, ticksIn } from './inputs.js';
 import type { Pictures } from './pictures.js';
@@ -34,7 +34,7 @@ export class Predictor extends Runner {
   tick = 0;
   /** How many ticks past the newest frame they may get. */
   readonly reach: number;
-  readonly ghosts = new Ghosts();
+  readonly guesses = new Guesses();
   /** The nodes that the server sends what is needed for, by their roots. */
   readonly shared = new Map<EntityImpl, SharedNode>();
   puppets: Puppet[] = [];
@@ -70,7 +70,7 @@ export class Predictor extends Runner {
 
   /** Call when a frame's state is in the columns, before any callback can change it. */
   confirm(): void {
-    if (this.ghosts.bound.size > 0) this.repoint();
+    if (this.guesses.bound.size > 0) this.repoint();
     for (const puppet of this.puppets) {
       if (puppet.isGone || puppet.root.key < 0) continue;
       this.shared.get(puppet.root)?.overlay();
@@ -80,7 +80,7 @@ export class Predictor extends Runner {
 
   /** What referred to a predicted spawn goes on referring to it, now that it has the server's id. */
   private repoint(): void {
-    const { bound } = this.ghosts;
+    const { bound } = this.guesses;
     const ids = new Map([...bound].map(([id, { key }]) => [id, key]));
     bound.clear();
     for (const puppet of this.puppets) if (!puppet.isGone) puppet.repoint(ids);
@@ -95,7 +95,7 @@ export class Predictor extends Runner {
     const { tick } = this.core;
     this.rewind();
     for (const puppet of this.puppets) if (this.isConfirmed(puppet)) puppet.reviewGuards();
-    const refused = this.ghosts.remove((ghost) => ghost.tick <= tick && !this.isUnsure);
+    const refused = this.guesses.remove((guess) => guess.tick <= tick && !this.isUnsure);
     const mistake = (refused && mistakeOf(refused)) ?? (this.isUnsure ? undefined : this.firstMistake());
     const mustReplay = this.cast(isAhead) || mistake !== undefined || this.tick < tick;
     const replayedTicks = Math.max(0, this.tick - tick);
@@ -167,9 +167,9 @@ export class Predictor extends Runner {
   }
 
   private replay(): void {
-    const { core, ghosts } = this;
+    const { core, guesses } = this;
     const last = this.tick;
-    ghosts.unspawn();
+    guesses.unspawn();
     for (const puppet of this.puppets) {
       for (const picture of puppet.pictures) picture.beginCorrection(true);
       if (puppet.root.key < 0) continue;
@@ -177,7 +177,7 @@ export class Predictor extends Runner {
       puppet.record(core.tick);
     }
     for (this.tick = core.tick; this.tick < last;) this.step(true);
-    if (ghosts.remove((ghost) => !ghost.isSpawned)) this.dismiss(() => false);
+    if (guesses.remove((guess) => !guess.isSpawned)) this.dismiss(() => false);
   }
 
   /** Runs the ticks that have their inputs, as far as it may go. */
@@ -214,7 +214,7 @@ export class Predictor extends Runner {
   }
 
   protected spawnNode(birth: Birth, { owner, ...options }: Options): EntityImpl {
-    const known = this.ghosts.find(birth);
+    const known = this.guesses.find(birth);
     if (known) return this.respawn(known, options);
     const puppets: Puppet[] = [];
     const root = spawn(this.core, birth.prefab, options, (made) => {
@@ -225,17 +225,17 @@ export class Predictor extends Runner {
         puppets.push(this.enlist(entity));
         puppets.at(-1)!.bornTick = birth.tick;
       }
-      this.ghosts.all.push({ ...birth, made, puppets, isSpawned: true });
+      this.guesses.all.push({ ...birth, made, puppets, isSpawned: true });
     });
     for (const puppet of puppets) puppet.save(puppet.confirmed);
     return root;
   }
 
-  private respawn(ghost: Ghost, options: Options): EntityImpl {
-    ghost.isSpawned = true;
-    for (const puppet of ghost.puppets) if (!puppet.isGone) puppet.restore(puppet.confirmed);
-    if (options.with !== undefined) start(ghost.made[0], options.with);
-    return ghost.made[0];
+  private respawn(guess: Guess, options: Options): EntityImpl {
+    guess.isSpawned = true;
+    for (const puppet of guess.puppets) if (!puppet.isGone) puppet.restore(puppet.confirmed);
+    if (options.with !== undefined) start(guess.made[0], options.with);
+    return guess.made[0];
   }
 
   despawn(entity: EntityImpl): boolean {

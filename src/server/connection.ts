@@ -8,7 +8,7 @@ import type { ConnectionStats } from '../link/transport.js';
 import type { InputStats } from '../motion/reports.js';
 import type { Json } from '../schema/field-types.js';
 import type { CopiedValues } from '../schema/field.js';
-import type { Peer } from '../schema/handles.js';
+import type { Entity, Peer } from '../schema/handles.js';
 import { INSPECT } from '../schema/values/plain.js';
 import { Bag } from '../world/bag.js';
 import type { Core } from '../world/core.js';
@@ -35,6 +35,8 @@ export interface Connection<Auth = unknown, Join = unknown> extends Peer {
   readonly seat: Json | undefined;
   /** Whether it has lost its transport, and keeps its place for the room's `reconnectMs`. */
   readonly dropped: boolean;
+  /** The roots of the nodes that it owns. */
+  readonly owned: readonly Entity[];
   readonly view: View;
   readonly stats: ConnectionStats & InputStats;
   /** Its budget: what it is sent, on average. Motion and snapshots are slowed to fit. `Infinity` unless set. */
@@ -136,6 +138,10 @@ export class ConnectionImpl {
 
   get dropped(): boolean {
     return this.port === undefined && this.state === 'open';
+  }
+
+  get owned(): readonly EntityImpl[] {
+    return [...(this.core.owned.get(this) ?? [])].filter(({ alive }) => alive);
   }
 
   get stats(): ConnectionStats & InputStats {

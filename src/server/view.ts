@@ -15,7 +15,7 @@ import { Reach } from './grid.js';
 import type { Load } from './loader.js';
 import { nodeIn, type Rules } from './rules.js';
 
-/** What a view asks for adds up. Each method but `groups` returns a function that takes the request back. */
+/** What a view asks for adds up. Each method but `groups` and `clear` returns a function that takes the request back. */
 export interface View {
   /** Holds everything within `radius` of the entity, until that is despawned. Following it again sets a new radius. */
   follow(entity: Entity, options: { readonly radius: number }): Stop;
@@ -29,6 +29,8 @@ export interface View {
   hide(entity: Entity): Stop;
   /** Sets the groups of fields that it gets: everywhere, or within a radius of what it follows. It starts with none. */
   groups(groups: readonly (Group | { readonly group: Group; readonly radius: number })[]): void;
+  /** Takes back every request, whoever made it, and the groups. */
+  clear(): void;
 }
 
 /** @internal */
@@ -66,6 +68,7 @@ export class ViewImpl {
   /** Whether its choice depends on a predicate that runs each tick. */
   polling = false;
   closed = false;
+  clearings = 0;
 
   readonly list = new FeedList<ServerFeed>();
   /** Each held feed's place in the list; -1 for one that this tick's frame is yet to add. */
@@ -175,12 +178,26 @@ export class ViewImpl {
     this.guardsStale = this.stale = true;
   }
 
+  clear(): void {
+    this.core.checkUnlocked('A view cannot be cleared');
+    this.unmark();
+    this.clearings++;
+    this.subscriptions.clear();
+    this.audiences.clear();
+    this.setFollows([]);
+    this.groups([]);
+  }
+
+  private unmark(): void {
+    for (const root of this.marks.keys()) this.rules.mark(root, -1);
+    this.marks.clear();
+  }
+
   /** Gives up everything, for a connection that has ended. */
   close(): void {
     this.closed = true;
-    for (const root of this.marks.keys()) this.rules.mark(root, -1);
+    this.unmark();
     for (const feed of this.places.keys()) feed.holders.splice(feed.holders.indexOf(this), 1);
-    this.marks.clear();
     this.places.clear();
     this.guarded.clear();
     this.follows = [];

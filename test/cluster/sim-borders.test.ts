@@ -91,10 +91,11 @@ test.each([0, 0.05])('a client that watches a border sees no despawn, no snap an
   expect(handovers() - before).toBeGreaterThan(50);
   // The fastest runs 0.8 in a tick.
   expect(longest).toBeLessThan(loss === 0 ? 0.82 : 15);
-  if (loss > 0) expect(sim.node('a').member.stats.gaps).toBeGreaterThan(0);
-  else {
-    for (const calls of heard.values()) expect(calls).toEqual(upTo(calls.length).map((i) => calls[0] + i));
-    expect([...heard.values()].flat()).toHaveLength(shouts);
+  expect(sim.node('a').member.stats.gaps > 0).toBe(loss > 0);
+  expect([...heard.values()].flat()).toHaveLength(shouts);
+  for (const calls of heard.values()) {
+    if (loss > 0) calls.sort((a, b) => a - b);
+    expect(calls).toEqual(upTo(calls.length).map((i) => calls[0] + i));
   }
 });
 

@@ -145,3 +145,22 @@ test('a named container is leased like a cell, and reaches a subscriber on anoth
   sim.run(200);
   expect((client.world.byId(chest.id) as typeof chest).get(Lid).open).toBe(true);
 });
+
+test('a session brings its view to another server, where the game can clear it and ask anew', () => {
+  const { sim, a, b, join } = start((server) => {
+    server.onJoin(({ view }) => view.subscribe('vault'));
+    server.onResume(({ view, owned }) => {
+      view.clear();
+      view.follow(owned[0], { radius: 30 });
+    });
+  });
+  const { client, guest } = join();
+  a.server.world.spawn(Chest).node!.container = 'vault';
+  sim.run(1500);
+  const chests = client.world.query(Lid);
+  expect(chests).toHaveLength(5);
+  a.member.drain();
+  sim.until(() => b.server.connections.length > 0);
+  sim.run(1000);
+  expect([client.status, guest.alive, chests.filter(({ alive }) => alive).length]).toEqual(['connected', true, 4]);
+});
