@@ -139,7 +139,6 @@ export class Rig {
     };
     // If it never is, the figures say how.
     await until('the world is whole', isWhole, 15_000).catch(() => {});
-    await Promise.all(nodes.map((node) => node.ask('set', { halt: false })));
     let [overlaps, crossings] = [0, 0];
     for (const book of this.books.values()) {
       book.sort((a, b) => a.first - b.first);

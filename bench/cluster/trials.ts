@@ -37,6 +37,8 @@ export async function recover(rig: Rig, fault: keyof typeof FAULTS): Promise<Rec
   const client = await rig.join([a, b], -5, 5);
   await until('the player has an avatar', () => avatarOf(client));
   const avatar = avatarOf(client);
+  const untilPlayer = (what: string, isSo: () => boolean): Promise<void> =>
+    until(what, () => (client.closeReason ? Promise.reject(client.closeReason) : isSo()));
   let calls = 0;
   const note = (): unknown =>
     avatar.alive && client.closeReason === undefined && avatar.call(Diary.rpcs.note, { n: calls++ });
@@ -44,10 +46,10 @@ export async function recover(rig: Rig, fault: keyof typeof FAULTS): Promise<Rec
   await rig.cross([a, b], rig.plan.runners);
   // Until a checkpoint has the avatar, a crash would lose it.
   const savedTick = client.world.tick + (2 * TICK_RATE * (rig.plan.checkpointMs ?? 2000)) / 1000;
-  await until('a checkpoint is due', () => client.world.tick > savedTick);
+  await untilPlayer('a checkpoint is due', () => client.world.tick > savedTick);
 
   await FAULTS[fault](rig, a);
-  const [startMs, callsBefore, { tick }] = [performance.now(), calls, await b.ask('usage')];
+  const [startMs, { tick }] = [performance.now(), await b.ask('usage')];
   const survivors = fault === 'restart of the broker' ? [a, b] : [b];
   await until('every runner runs again', () => rig.hasSteppedAll(survivors, tick + 1));
   const worldMs = performance.now() - startMs;
@@ -55,11 +57,11 @@ export async function recover(rig: Rig, fault: keyof typeof FAULTS): Promise<Rec
     a.child.kill('SIGCONT');
     survivors.push(a);
   }
-  const hasNote = (n: number) => (): boolean => !avatar.alive || avatar.get(Diary).notes.includes(n);
-  await until('the player is heard again', hasNote(Math.max(callsBefore, calls)));
+  const hasNote = (n: number) => (): boolean => !avatar.alive || avatar.get(Diary).notes.some((note) => note >= n);
+  await untilPlayer('the player is heard again', hasNote(calls));
   const playerMs = performance.now() - startMs;
   clearInterval(timer);
-  await until('its last call is done', hasNote(calls - 1));
+  await untilPlayer('its last call is done', hasNote(calls - 1));
   if (survivors.length > 1) await rig.cross(survivors, 2 * rig.plan.runners);
   if (fault === 'drain')
     await until('it has closed', () =>
