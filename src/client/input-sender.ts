@@ -82,6 +82,8 @@ export class InputSender {
   send(watches: readonly Watch[]): void {
     const { out, core, log } = this;
     const { tick } = log;
+    // A datagram may overtake the stream and be acknowledged, and what it passed then be lost with the connection.
+    if (this.link.usesDatagrams) this.safe = this.acknowledged;
     out.reset();
     out.put(INPUT, 8);
     writeInputPacket(out, core, tick, log.after(this.safe), this.writes.gather(tick, this.safe), watches);
@@ -93,7 +95,7 @@ export class InputSender {
       );
       log.dropped++;
       this.writes.giveUp(this.safe);
-      this.safe = tick;
+      this.safe = this.acknowledged = tick;
     } else if (this.link.sendLoose(out.toBytes())) this.safe = tick;
     log.forget(Math.min(this.acknowledged, core.tick) - ticksIn(this.limits.inputRepeatMs, core));
   }

@@ -59,3 +59,24 @@ test('presses and writes all count when a very slow link turns fast', () => {
   expect(presses).toBeGreaterThan(0);
   expect(ship.read(Pilot)).toMatchObject({ presses, motto: 'at last' });
 });
+
+test('a press counts though datagrams overtake it on the stream, which then breaks', () => {
+  const { net, client, ship } = start();
+  ship.node!.give(net.connectionOf(client));
+  net.step(TICK_RATE);
+  let hasFired = false;
+  client.input(fly, () => {
+    const fire = !hasFired;
+    hasFired = true;
+    // Only the packet that is about to be sent, and the stream behind it, is held up.
+    if (fire) net.setLink(client, { latencyMs: 60_000 });
+    return { move: { x: 0, y: 0 }, fire };
+  });
+  while (!hasFired) net.step();
+  net.setLink(client, { latencyMs: 100, datagrams: true });
+  net.step(2 * TICK_RATE);
+  expect(client.stats.lane).toBe('datagrams');
+  net.drop(client);
+  net.step(3 * TICK_RATE);
+  expect(ship.get(Pilot).presses).toBe(1);
+});
