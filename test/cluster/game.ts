@@ -77,7 +77,7 @@ export function strip({ runners = 0, reach = 15, more, ...options }: Plan = {}) 
     }
     server.onJoin((connection) => {
       const player = world.spawn(Player, { owner: connection, with: { Transform2D: { position: { x: -5, y: 5 } } } });
-      connection.view.follow(player, { radius: 60 });
+      connection.view.follow(player, { radius: 200 });
     });
     server.handle(Run.rpcs.poke, (entity, { n }) => void entity.get(Run).pokes.push(n));
     server.handle(Run.rpcs.count, (entity) => entity.get(Run).pokes.length);
@@ -93,7 +93,7 @@ export function strip({ runners = 0, reach = 15, more, ...options }: Plan = {}) 
     });
     more?.(server);
   };
-  const sim = new Sim(room(game, { reconnectMs: 20_000 }, setup), options);
+  const sim = new Sim(room(game, { reconnectMs: 60_000 }, setup), options);
   /** The runners that the servers at work have authority over. */
   const all = () =>
     sim.nodes

@@ -126,10 +126,15 @@ test('a server with other definitions is refused by name', () => {
 const SEEDS = Number(process.env.CLUSTER_SEEDS ?? 4);
 
 test.each(upTo(SEEDS))(
-  'kills, pauses, partitions, drains and loss neither lose nor double a runner, seed %i',
+  'kills, pauses, partitions, drains and loss neither lose nor double a runner or a player, seed %i',
   (seed) => {
     const { sim, expectAll, excuse } = running(100 + seed);
     const pick = <T>(items: readonly T[]): T => items[Math.floor(sim.random() * items.length)];
+    const clients = sim.nodes.map((node) => sim.join(node, { latencyMs: 20 }));
+    for (const client of clients)
+      client.input(walk, () => ({ x: Math.floor(sim.nowMs / 2000) % 2 ? 1 : -1, fire: false }));
+    sim.run(3000);
+    const avatars = clients.map(avatarOf);
     sim.broker.loss = 0.05;
     for (let turn = 0; turn < 12; turn++) {
       const node = pick(sim.nodes);
@@ -144,8 +149,13 @@ test.each(upTo(SEEDS))(
     }
     sim.broker.loss = 0;
     for (const node of sim.nodes) (node.port.setCut(false), (node.isPaused = false));
-    sim.run(12_000);
+    sim.run(15_000);
     expectAll();
+    expect(clients.map((client) => client.closeReason?.message ?? client.status)).toEqual(
+      clients.map(() => 'connected'),
+    );
+    expect(clients.map((client) => avatarOf(client)?.id)).toEqual(avatars.map(({ id }) => id));
+    for (const client of clients) expect(client.world.query(Run)).toHaveLength(RUNNERS + clients.length);
     expect(sim.nodes.map(({ member }) => member.state)).toEqual(sim.nodes.map(() => 'ready'));
     excuse();
   },
