@@ -16,8 +16,8 @@ import type { Whereabouts } from './whereabouts.js';
 
 const REVIEW_TICKS = 4;
 const ASK_TICKS = 12;
-/** Longer than a takeover, so that a search outlives a crash. */
-const SEARCH_MS = 8000;
+/** How long an entity is looked for, counting only the time in which every server answers. */
+const SEARCH_MS = 3000;
 
 export interface FinderParts {
   readonly server: Workings;
@@ -31,11 +31,13 @@ export interface FinderParts {
   readonly peers: Peers;
 }
 
+type Found = (entity: EntityImpl | undefined) => void;
+
 interface Search {
   label: string | undefined;
   askedTick: number;
-  untilTick: number;
-  readonly found: ((entity: EntityImpl) => void)[];
+  ticksLeft: number;
+  readonly found: Found[];
 }
 
 export class Finder {
@@ -44,6 +46,7 @@ export class Finder {
   private readonly ground = new Float64Array(2);
   private readonly ask: (to: number, keys: number[]) => void;
   private version = -1;
+  private isSettled = true;
 
   constructor(private readonly parts: FinderParts) {
     const { channels, server, whereabouts } = parts;
@@ -59,18 +62,18 @@ export class Finder {
     });
   }
 
-  /** Runs `found` once this server holds an entity, as a ghost or otherwise. It may never. */
-  find(key: number, label: string | undefined, found?: (entity: EntityImpl) => void): void {
+  /** Runs `found` once this server holds an entity, as a ghost or otherwise, or without it if no server has it. */
+  find(key: number, label: string | undefined, found?: Found): void {
     const { core } = this.parts.server;
     const entity = core.index.get(key);
     if (entity && found) return found(entity);
     const search = this.searches.get(key) ?? {
       label,
       askedTick: label ? core.tick : -Infinity,
-      untilTick: 0,
+      ticksLeft: 0,
       found: [],
     };
-    search.untilTick = core.tick + ticksIn(found ? SEARCH_MS : 1000, core);
+    search.ticksLeft = Math.max(search.ticksLeft, ticksIn(found ? SEARCH_MS : 1000, core));
     if (found) search.found.push(found);
     this.searches.set(key, search);
   }
@@ -81,12 +84,13 @@ export class Finder {
     const { core, sessions } = server;
     const isDue = core.tick % REVIEW_TICKS === 0 || leases.version !== this.version;
     this.version = leases.version;
+    if (isDue) this.isSettled = this.parts.roster.isSettled;
     for (const connection of sessions.joined) {
       const { view } = connection;
-      for (const { entity } of view.follows) this.keep(entity);
+      for (const { entity } of view.follows) this.cherish(entity);
       for (const root of core.owned.get(connection) ?? []) this.keep(root);
       if (!isDue && connection.frames > 0) continue;
-      for (const root of view.marks.keys()) this.keep(root);
+      for (const root of view.marks.keys()) this.cherish(root);
       for (const label of view.subscriptions.keys()) this.want(leases.all.get(label));
       for (const { entity, radius } of view.follows) this.wantAround(entity, radius);
     }
@@ -132,14 +136,27 @@ export class Finder {
     if (server.core.tick - subscriber.newsTickOf(ghost) > 2 * ASK_TICKS) this.find(entity.key, undefined);
   }
 
+  /** A view's request ends with its entity, so that is not let go while it may still turn up. */
+  private cherish(entity: EntityImpl): void {
+    const { holdings, subscriber, server } = this.parts;
+    this.keep(entity);
+    for (let one: EntityImpl | undefined = entity; one?.alive && one.isProxy; one = one.extra?.parent) {
+      const ghost = holdings.ghosts.get(one.key)!;
+      const isFresh = server.core.tick - subscriber.newsTickOf(ghost) <= 2 * ASK_TICKS;
+      if (isFresh || !this.isSettled) ghost.graceTicks = ticksIn(SEARCH_MS, server.core);
+    }
+  }
+
   private search(): void {
     const { server, subscriber, peers } = this.parts;
     const { tick, index } = server.core;
     const asked: number[] = [];
     for (const [key, search] of this.searches) {
       const entity = search.found.length > 0 ? index.get(key) : undefined;
-      if (entity || tick > search.untilTick) this.searches.delete(key);
-      if (entity) for (const found of search.found) server.core.reporter.run('a view', found, entity);
+      if (entity || (this.isSettled && --search.ticksLeft < 0)) {
+        this.searches.delete(key);
+        for (const found of search.found) server.core.reporter.run('a view', found, entity);
+      }
       if (search.label !== undefined) subscriber.want(search.label);
       if (entity || tick - search.askedTick < ASK_TICKS) continue;
       search.askedTick = tick;

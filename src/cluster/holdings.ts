@@ -25,6 +25,8 @@ export interface Ghost {
   tick: number;
   /** Set while no feed of state has it: it is dropped at this tick, unless one takes it up. */
   limboUntil: number | undefined;
+  /** How much longer than others it is waited for. */
+  graceTicks?: number;
 }
 
 export class Holdings {

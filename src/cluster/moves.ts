@@ -17,13 +17,15 @@ import type { Profile } from './ledger.js';
 import { applyProfile, type Peers } from './peers.js';
 import type { Roster } from './roster.js';
 import type { Task, Tasks } from './tasks.js';
-import { type Views, type Wish, wishesOf } from './views.js';
+import type { Views, Wish } from './views.js';
 
 const REVIEW_TICKS = 16;
 /** How long a player waits for what it saw, once its avatar's server could have been replaced. */
 const GATHER_MS = 1500;
 /** Tokens that are being looked up. Strangers can present any number. */
 const MOST_LOOK_UPS = 1024;
+const TRIES = 10;
+const TRY_AGAIN_MS = 300;
 
 interface Session extends Profile {
   readonly wishes: readonly Wish[];
@@ -33,6 +35,15 @@ interface Session extends Profile {
 interface Handed extends Session {
   readonly reliableCalls: number;
   readonly log: readonly LoggedCall[];
+}
+
+/** What the store has of one of this server's sessions. */
+interface Kept {
+  tokens: readonly string[];
+  json: string;
+  isWriting: boolean;
+  /** The token that another server has taken it by. */
+  given?: string;
 }
 
 export interface MoveParts {
@@ -49,8 +60,7 @@ export interface MoveParts {
 const keyOf = (token: string): string => `session.${tokenOf(token)}`;
 
 export class Moves {
-  /** What the store has of this server's sessions, as JSON by token. */
-  private readonly stored = new Map<ConnectionImpl, { tokens: readonly string[]; json: string; isWriting: boolean }>();
+  private readonly stored = new Map<ConnectionImpl, Kept>();
   private readonly handed = new Map<string, Handed | null | undefined>();
   private readonly request: (to: number, token: string) => void;
   private lookUps = 0;
@@ -71,7 +81,7 @@ export class Moves {
 
   private sessionOf(connection: ConnectionImpl): Session {
     const { id, home, json } = this.parts.peers.describe(connection);
-    return { id, home, json, wishes: wishesOf(connection.view) };
+    return { id, home, json, wishes: this.parts.views.wishesOf(connection.view) };
   }
 
   /** Call each tick. */
@@ -85,7 +95,9 @@ export class Moves {
     for (const [connection, known] of stored) {
       const { ticket, state, id } = connection;
       const isDue =
-        state !== 'open' || known.tokens[0] !== ticket!.token || (server.core.tick + id) % REVIEW_TICKS === 0;
+        state !== 'open' ||
+        known.tokens[0] !== (ticket!.next ?? ticket!.token) ||
+        (server.core.tick + id) % REVIEW_TICKS === 0;
       if (isDue && !known.isWriting) tasks.start(this.store(connection));
     }
   }
@@ -95,60 +107,96 @@ export class Moves {
     const known = this.stored.get(connection);
     if (!known || known.isWriting) return;
     const { ticket, state } = connection;
-    const tokens = state === 'open' ? [ticket!.token, ...(ticket!.used ? [ticket!.used.token] : [])] : [];
+    const tokens =
+      state === 'open' ? [ticket!.next, ticket!.token, ticket!.used?.token].flatMap((one) => one ?? []) : [];
     const session = state === 'open' ? this.sessionOf(connection) : undefined;
     const json = JSON.stringify([tokens, session]);
     if (json === known.json) return;
     known.isWriting = true;
     for (const token of tokens) yield* tasks.put(keyOf(token), session);
-    for (const token of known.tokens) if (!tokens.includes(token)) yield* tasks.remove(keyOf(token));
+    for (const token of known.tokens)
+      if (!tokens.includes(token) && token !== known.given) yield* tasks.remove(keyOf(token));
     Object.assign(known, { tokens, json, isWriting: false });
     if (state !== 'open') this.stored.delete(connection);
   }
 
   private hand(token: string, to: number): Handed | null {
     const { server, peers } = this.parts;
-    const connection = server.sessions.findSession(token);
+    const connection = server.sessions.tickets.find(token);
     if (!connection) return null;
     const session = {
       ...this.sessionOf(connection),
       reliableCalls: connection.reliableCalls,
       log: connection.log!.copy(),
     };
-    server.sessions.letGo(connection);
     peers.moveOut(connection, to);
     // The token that was shown is the new home's to keep, until its client has the next.
     const known = this.stored.get(connection);
-    if (known) known.tokens = known.tokens.filter((other) => other !== token);
+    if (known) known.given = token;
+    this.parts.tasks.start(this.redirect(token, to));
     return session;
   }
 
-  /** A client has shown a token that this server does not know. `done` runs once it does, or never will. */
+  /** Notes in the store where a session has gone, in case that server dies before it does so itself. */
+  private *redirect(token: string, home: number): Task {
+    const { tasks, roster } = this.parts;
+    for (;;) {
+      const found = yield* tasks.get<Session>(keyOf(token));
+      if (found?.value.home !== roster.self || this.isHere(token)) return;
+      if (yield* tasks.put(keyOf(token), { ...found.value, home }, found.revision)) return;
+    }
+  }
+
+  private isHere(token: string): boolean {
+    return this.parts.server.sessions.tickets.find(token) !== undefined;
+  }
+
+  /** A client has shown a token. `done` runs once its session is here and can go on, or never will be. */
   fetch(resume: Resume, isWaiting: () => boolean, done: () => void): void {
-    if (this.lookUps >= MOST_LOOK_UPS || this.handed.has(resume.token) || resume.token.length > 200) return done();
+    if (!this.isHere(resume.token) && (this.lookUps >= MOST_LOOK_UPS || resume.token.length > 200)) return done();
     this.lookUps++;
-    this.handed.set(resume.token, undefined);
     this.parts.tasks.start(this.takeIn(resume, isWaiting, done));
   }
 
   private *takeIn(resume: Resume, isWaiting: () => boolean, done: () => void): Task {
-    const session = yield* this.obtain(resume, isWaiting);
-    if (session) this.seat(session, resume.token);
-    this.handed.delete(resume.token);
+    const { tasks } = this.parts;
+    const { token } = resume;
+    // An earlier try of the same client may still be at it.
+    yield () => !this.handed.has(token);
+    // The session may be on its way to a server that the client has tried before.
+    for (let left = TRIES; left > 0 && isWaiting() && !this.isHere(token); left--) {
+      this.handed.set(token, undefined);
+      const found = yield* tasks.get<Session>(keyOf(token));
+      if (!found) break;
+      const session = yield* this.obtain(found, resume, isWaiting);
+      if (session) this.seat(session, token);
+      else yield* tasks.sleep(TRY_AGAIN_MS);
+    }
+    this.handed.delete(token);
+    yield* this.storeNextToken(token, isWaiting);
     this.lookUps--;
     done();
   }
 
-  private *obtain({ token, calls }: Resume, isWaiting: () => boolean): Task<Handed | undefined> {
+  private *storeNextToken(token: string, isWaiting: () => boolean): Task {
+    const { tickets } = this.parts.server.sessions;
+    const connection = tickets.find(token);
+    if (connection?.ticket!.token !== token) return;
+    const next = (connection.ticket!.next ??= tickets.mint());
+    yield () => !isWaiting() || !this.isHere(token) || this.stored.get(connection)?.tokens.includes(next) === true;
+  }
+
+  private *obtain(
+    { value: session, revision }: { value: Session; revision: number },
+    { token, calls }: Resume,
+    isWaiting: () => boolean,
+  ): Task<Handed | undefined> {
     const { tasks, roster, server } = this.parts;
-    const found = yield* tasks.get<Session>(keyOf(token));
-    if (!found || found.value.home === roster.self) return undefined;
-    const { value: session, revision } = found;
+    if (session.home === roster.self) return undefined;
     const isDead = (): boolean => roster.isSilenced(session.home) || !roster.known.has(session.home);
     let endTick = 0;
     yield () => {
-      const isSettled = roster.inState('live', 'draining', 'dead').every((member) => roster.isHeard(member));
-      if (!isSettled || endTick === 0) endTick = server.core.tick + ticksIn(GATHER_MS, server.core);
+      if (!roster.isSettled || endTick === 0) endTick = server.core.tick + ticksIn(GATHER_MS, server.core);
       return !isWaiting() || this.hasGathered(session) || server.core.tick > endTick;
     };
     if (!isWaiting()) return undefined;
@@ -157,8 +205,12 @@ export class Moves {
     const handed = this.handed.get(token);
     if (handed !== undefined) return handed ?? undefined;
     // Nobody knows which of the calls that were sent to the dead server have run, and none may run twice.
-    const isTaken = yield* tasks.put(keyOf(token), { ...session, home: roster.self }, revision);
-    return isTaken ? { ...session, reliableCalls: calls, log: [] } : undefined;
+    const taken = { ...session, home: roster.self };
+    // A conflict may be with this very write, if its first answer was lost.
+    const isTaken =
+      (yield* tasks.put(keyOf(token), taken, revision)) ||
+      (yield* tasks.get<Session>(keyOf(token)))?.value.home === roster.self;
+    return isTaken ? { ...taken, reliableCalls: calls, log: [] } : undefined;
   }
 
   /** Asks for all that a view holds. A first frame without it would despawn it on the client. */

@@ -41,7 +41,13 @@ export class Peers {
   ) {
     const { sessions } = server;
     this.tellLeft = channels.define('left', (id) => this.markGone(this.remoteOf(id)));
-    this.tellMoved = channels.define('moved', (id, home) => Object.assign(this.remoteOf(id), { home, hasMoved: true }));
+    this.tellMoved = channels.define('moved', (id, home) => {
+      // A server that died as it handed a session over can leave it on two. The one without the client gives way.
+      const connection = this.local.get(id);
+      if (connection && !connection.dropped) return;
+      if (connection) this.moveOut(connection, home);
+      Object.assign(this.remoteOf(id), { home, hasMoved: true });
+    });
     sessions.onSeat = (connection) => this.local.set(connection.id, connection);
     sessions.onLeave.add(({ id }) => {
       this.local.delete(id);
@@ -101,6 +107,7 @@ export class Peers {
 
   moveOut(connection: ConnectionImpl, home: number): void {
     const { json } = this.describe(connection);
+    this.server.sessions.letGo(connection);
     this.local.delete(connection.id);
     this.reown(connection, this.learn({ id: connection.id, home, json }));
   }

@@ -95,6 +95,12 @@ export class Roster {
     return !this.silenced.has(member) && this.nowMs - (this.known.get(member)?.sinceMs ?? -Infinity) < this.leaseMs / 3;
   }
 
+  /** Whether every entity is on a server that answers. */
+  get isSettled(): boolean {
+    for (const [member, { beat }] of this.known) if (beat.state !== 'joining' && !this.isHeard(member)) return false;
+    return true;
+  }
+
   isTaking(member: number): boolean {
     return this.isHeard(member) && this.known.get(member)!.beat.state === 'live';
   }

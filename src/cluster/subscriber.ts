@@ -185,7 +185,9 @@ export class Subscriber {
       // What lies below a node and is never published goes when that does.
       if (!entity.isRoot) continue;
       const isFed = subscriptions.get(label)?.heard.has(source);
-      if (ghost.limboUntil === undefined ? !isFed : tick > ghost.limboUntil) this.holdings.drop(entity);
+      if (ghost.limboUntil === undefined ? isFed : tick <= ghost.limboUntil) continue;
+      ghost.graceTicks = (ghost.graceTicks ?? 0) - QUIET_TICKS;
+      if (ghost.graceTicks < 0) this.holdings.drop(entity);
     }
   }
 

@@ -21,7 +21,7 @@ type Order =
 /** Of one player's requests from other servers, this many can still be taken back. */
 const MOST_STOPS = 4096;
 
-export function wishesOf({ follows, subscriptions, audiences, marks, groupRadii }: ViewImpl): Wish[] {
+function grantedIn({ follows, subscriptions, audiences, marks, groupRadii }: ViewImpl): Wish[] {
   return [
     ...follows.map(({ entity, radius }) => ({ ask: 'follow' as const, key: entity.key, radius })),
     ...[...marks].map(([{ key }, { shown }]) => ({
@@ -37,6 +37,8 @@ export function wishesOf({ follows, subscriptions, audiences, marks, groupRadii 
 
 export class Views {
   private serial = 0;
+  /** What waits for its entity to be found. */
+  private readonly pending = new WeakMap<ViewImpl, Map<Wish, number>>();
   private readonly stops = new WeakMap<ViewImpl, Map<string, Stop>>();
   private readonly order: (to: number, body: { id: number; serial: number; order: Order }) => void;
 
@@ -62,6 +64,11 @@ export class Views {
     });
   }
 
+  wishesOf(view: ViewImpl): Wish[] {
+    const pending = [...(this.pending.get(view) ?? [])].filter(([, clearings]) => clearings === view.clearings);
+    return [...grantedIn(view), ...pending.map(([wish]) => wish)];
+  }
+
   /** Makes a request of a real view, as soon as its entity is held. */
   grant(view: ViewImpl, wish: Wish): Stop {
     if (wish.ask === 'groups') {
@@ -69,14 +76,17 @@ export class Views {
       return () => {};
     }
     if ('name' in wish) return view[wish.ask](wish.name);
-    let [stop, isStopped]: [Stop | undefined, boolean] = [undefined, false];
-    const { clearings } = view;
+    const pending = this.pending.get(view) ?? new Map<Wish, number>();
+    let stop: Stop | undefined;
+    this.pending.set(view, pending.set(wish, view.clearings));
     this.finder().find(wish.key, wish.label, (entity) => {
-      if (!isStopped && view.clearings === clearings && !view.closed)
+      const isWanted = pending.get(wish) === view.clearings && !view.closed;
+      pending.delete(wish);
+      if (entity && isWanted)
         stop = wish.ask === 'follow' ? view.follow(entity, { radius: wish.radius }) : view[wish.ask](entity);
     });
     return () => {
-      isStopped = true;
+      pending.delete(wish);
       stop?.();
     };
   }

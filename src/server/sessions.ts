@@ -47,7 +47,7 @@ export class Sessions implements Roster {
   private readonly live = new Set<ConnectionImpl>();
   private readonly inbound: Inbound;
   private readonly flow: Flow;
-  private readonly tickets: Tickets;
+  readonly tickets: Tickets;
   private readonly input = new BitSource();
 
   constructor(
@@ -85,10 +85,6 @@ export class Sessions implements Roster {
   /** What game code gets for a player on another server. */
   standIn(id: number): ConnectionImpl {
     return Object.assign(this.create(NO_TRANSPORT), { id, state: 'open', isRemote: true });
-  }
-
-  findSession(token: string): ConnectionImpl | undefined {
-    return this.tickets.find(token);
   }
 
   /** Seats a session that another server had, as one that has dropped. */
@@ -182,7 +178,7 @@ export class Sessions implements Roster {
 
   private seek(port: ConnectionImpl, resume: Resume): void {
     const { relay } = this.core;
-    if (!relay || this.tickets.find(resume.token)) return this.resume(port, resume);
+    if (!relay) return this.resume(port, resume);
     port.state = 'authenticating';
     const isWaiting = (): boolean => this.live.has(port);
     relay.fetchSession(resume, isWaiting, () => isWaiting() && this.resume(port, resume));

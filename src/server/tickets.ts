@@ -15,6 +15,8 @@ export interface Ticket {
   token: string;
   /** The token that was used last, and the tick at which it first was. */
   used: { readonly token: string; readonly tick: number } | undefined;
+  /** In a cluster, the next token is made ahead: it must be in the store before the client has it. */
+  next?: string;
   readonly receipts: Receipts;
 }
 
@@ -29,10 +31,13 @@ export class Tickets {
     private readonly entropy: Entropy = (bytes) => crypto.getRandomValues(bytes),
   ) {}
 
-  private newToken(connection: ConnectionImpl): string {
+  mint(): string {
     const secret = new Uint8Array(SECRET_BYTES);
     this.entropy(secret);
-    const token = `${this.roomId}.${Array.from(secret, (byte) => byte.toString(16).padStart(2, '0')).join('')}`;
+    return `${this.roomId}.${Array.from(secret, (byte) => byte.toString(16).padStart(2, '0')).join('')}`;
+  }
+
+  private newToken(connection: ConnectionImpl, token = this.mint()): string {
     this.byToken.set(token, connection);
     return token;
   }
@@ -65,7 +70,8 @@ export class Tickets {
     if (token === ticket.token) {
       this.forgetUsed(ticket);
       ticket.used = { token, tick: nowTick };
-      ticket.token = this.newToken(connection);
+      ticket.token = this.newToken(connection, ticket.next);
+      ticket.next = undefined;
     }
     // A new page cannot say which calls the old one ran, and none may run twice.
     connection.log!.rewind(tick || ticket.used!.tick);
