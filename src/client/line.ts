@@ -33,6 +33,9 @@ export class Line {
   private asksForPause = false;
   /** Set once parts have come, which show that the server is there before any frame does. */
   private hasParts = false;
+  /** The token that a resume has brought. A page can save it only once it is connected, so the old one serves until then. */
+  private nextToken: string | undefined = undefined;
+  private mustConfirmToken = false;
 
   constructor(
     private readonly core: Core,
@@ -82,10 +85,9 @@ export class Line {
     const { roomId, resume } = readWelcome(this.input);
     this.roomId = roomId;
     if (!resume) return;
-    resumer.token = resume.token;
+    if (resumer.absence || this.hello.resume) this.nextToken = resume.token;
+    else resumer.token = resume.token;
     resumer.reconnectMs = resume.reconnectMs;
-    // It also tells the server that this token has arrived, which ends the one that was used.
-    if (resumer.absence || this.hello.resume) this.receipts.send(this.core.tick);
     if (!resumer.absence) return;
     resumer.acknowledge(resume.calls);
     resumer.resend();
@@ -134,7 +136,9 @@ export class Line {
 
   /** Call before a frame is applied. @returns Whether frames may have been lost before it. */
   closesGap(): boolean {
-    if (!this.hasGap || this.resumer.absence) return false;
+    const { resumer, nextToken } = this;
+    if (nextToken !== undefined) [resumer.token, this.nextToken, this.mustConfirmToken] = [nextToken, undefined, true];
+    if (!this.hasGap || resumer.absence) return false;
     this.hasGap = false;
     return true;
   }
@@ -164,10 +168,14 @@ export class Line {
     }
     // Pongs and attempts are timed by the host, whose clock need not be the game loop's.
     if (resumer.absence) return this.redial(this.clock?.() ?? nowMs);
-    if (!isIn || this.ending) return;
-    resumer.settle();
+    if (this.ending) return;
     if (this.asksForPause) this.askForPause(false);
-    if (resumer.token !== undefined) this.receipts.sendIfDue(core.tick);
+    if (!isIn) return;
+    resumer.settle();
+    // Any receipt tells the server that the newest token is in use, which ends the one before.
+    if (this.mustConfirmToken) this.receipts.send(core.tick);
+    else if (resumer.token !== undefined && this.nextToken === undefined) this.receipts.sendIfDue(core.tick);
+    this.mustConfirmToken = false;
     link.ping(this.clock?.() ?? nowMs);
   }
 
@@ -183,7 +191,8 @@ export class Line {
     }
     // The server sends the calls of frames that were not applied again.
     this.clearInbox();
-    this.asksForPause = false;
+    this.asksForPause = this.mustConfirmToken = false;
+    this.nextToken = undefined;
     try {
       link.attach(link.transport.redial!(token!));
       this.greet({ token: token!, tick: this.core.tick, calls: resumer.sent });
