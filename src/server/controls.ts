@@ -205,9 +205,10 @@ export class Controls {
     );
   }
 
-  /** Frames may have been lost, so nothing may build on them. */
-  restart(): void {
+  /** The frames after this tick were lost, so nothing may build on them. */
+  restart(appliedTick: number): void {
     this.shared.clear();
+    this.writes.restart(appliedTick);
   }
 }
 

@@ -53,7 +53,7 @@ export class Resumption {
     [port.state, port.heir, connection.port, connection.closeReason] = ['left', connection, port, undefined];
     this.tickets.redeem(connection, resume, this.core.tick);
     connection.link.attach(port.link.transport);
-    connection.controls.restart();
+    connection.controls.restart(resume.tick);
     this.flow.restart(connection);
     try {
       this.tickets.welcome(connection);

@@ -86,6 +86,12 @@ export class WriteQueue {
     return record;
   }
 
+  /** Has the overrides of the frames after this tick named again, or the client's old value would undo them. */
+  restart(appliedTick: number): void {
+    for (const records of this.written.values())
+      for (const record of records) if (record.overriddenTick > appliedTick) record.overriddenTick = Infinity;
+  }
+
   /** The fields that the server has changed or kept against the client's wish, which this tick's frame is to name. */
   takeOverrides(owner: Peer): readonly FieldSite[] {
     if (this.written.size + this.relayed.length === 0) return NONE;
