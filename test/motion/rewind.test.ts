@@ -107,3 +107,21 @@ test('a game with nothing to rewind is told what to add', () => {
   const { net, joined } = start(protocol({ name: 'still', prefabs: [Post] }));
   expectError(() => net.server.rewind(net.connectionOf(joined()), () => {}), 'BAD_ARGUMENT', 'rewind: true');
 });
+
+test.each([true, false])(
+  'a shot at the drawn position hits a runner that a budget slows (datagrams %s)',
+  (datagrams) => {
+    const { net, client, connection, runner, seen } = range({ latencyMs: 75, jitterMs: 10, datagrams });
+    connection.bytesPerSecond = 1;
+    const errors: number[] = [];
+    let mostBehind = 0;
+    onShot = (x) => errors.push(Math.abs(net.server.rewind(connection, () => xOf(runner)) - x));
+    frames(net, 450, (frame) => {
+      const x = drawnX(seen);
+      mostBehind = Math.max(mostBehind, xOf(runner) - xOf(seen));
+      if (frame % 15 === 0 && frame >= 120 && frame < 420) client.send(Shoot, { x });
+    });
+    expect([errors.length, mostBehind > 5]).toEqual([20, true]);
+    expect(Math.max(...errors)).toBeLessThan(RADIUS);
+  },
+);
