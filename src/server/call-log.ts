@@ -30,9 +30,12 @@ export class CallLog {
   private sink = new BitSink();
   /** How many of the first entries have been sent over the present transport. */
   private sent = 0;
+  /** How many of the first entries the client has, and their bits. They are cut off only now and then. */
+  private done = 0;
+  private doneBits = 0;
 
   get bytes(): number {
-    return this.sink.byteLength + ENTRY_BYTES * this.entries.length;
+    return Math.ceil((this.sink.bitLength - this.doneBits) / 8) + ENTRY_BYTES * (this.entries.length - this.done);
   }
 
   /** What the calls that are yet to be sent refer to. */
@@ -63,8 +66,8 @@ export class CallLog {
   }
 
   copy(): LoggedCall[] {
-    let from = 0;
-    return this.entries.map(({ kind, bits, ids, tick }) => {
+    let from = this.doneBits;
+    return this.entries.slice(this.done).map(({ kind, bits, ids, tick }) => {
       const out = new BitSink();
       out.copy(this.sink, from, (from += bits));
       return { kind, bits, ids, tick, bytes: out.toBytes() };
@@ -98,24 +101,28 @@ export class CallLog {
 
   /** The client has applied the frames up to this tick. */
   acknowledge(tick: number): void {
-    let count = 0;
-    let bits = 0;
-    for (; count < this.entries.length && this.entries[count].tick <= tick; count++) {
-      const entry = this.entries[count];
-      bits += entry.bits;
+    for (; this.done < this.entries.length && this.entries[this.done].tick <= tick; this.done++) {
+      const entry = this.entries[this.done];
+      this.doneBits += entry.bits;
       if (entry.node && this.nodes.get(entry.node) === entry) this.nodes.delete(entry.node);
     }
-    if (count === 0) return;
+    this.sent = Math.max(this.sent, this.done);
+    // Cutting copies the rest. At every receipt, a client could have a long log copied thousands of times a second.
+    if (this.done > 0 && this.doneBits / 8 + ENTRY_BYTES * this.done >= this.bytes) this.cut();
+  }
+
+  private cut(): void {
     const old = this.sink;
     this.sink = new BitSink();
-    this.sink.copy(old, bits, old.bitLength);
-    this.entries = this.entries.slice(count);
-    this.sent = Math.max(0, this.sent - count);
+    this.sink.copy(old, this.doneBits, old.bitLength);
+    this.entries = this.entries.slice(this.done);
+    this.sent -= this.done;
+    this.done = this.doneBits = 0;
   }
 
   /** The client has applied the frames up to this tick, and will never get the later ones. */
   rewind(tick: number): void {
     this.acknowledge(tick);
-    this.sent = 0;
+    this.sent = this.done;
   }
 }
