@@ -1,4 +1,4 @@
-/** Sends random values of every generated component and message to a client, and compares what arrives. */
+/** Sends random values of every generated component and message to a client and through a save, and compares what arrives. */
 import { prefab, protocol, Replicated } from 'replicore';
 import { TestNet } from 'replicore/testing';
 import { expect } from 'vitest';
@@ -84,7 +84,9 @@ export function roundTrip({ components, singletons, messages }, seed: number) {
     messages.forEach((each, i) => net.server.send(each, sent[i], net.connectionOf(early)));
     const late = net.join();
     net.settle();
-    for (const client of [early, late]) {
+    const restarted = new TestNet(game).server;
+    restarted.world.restore(world.save());
+    for (const client of [early, late, restarted]) {
       const arrived = components.map((each) => [each.name, plain(client.world.single(each).read(each))]);
       expect(arrived).toEqual(components.map((each, i) => [each.name, plain(values[i])]));
     }
