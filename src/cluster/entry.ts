@@ -15,7 +15,9 @@ export interface Charter {
   readonly loads: string;
   /** The time of day of tick 0. */
   readonly epochMs: number;
-  /** Whether what the first server's setup spawned is in a checkpoint. */
+  /** The server whose setup counts; 0 until one has claimed that. */
+  readonly founder: number;
+  /** Whether what its setup spawned is in a checkpoint. */
   readonly isFounded: boolean;
 }
 
@@ -36,6 +38,7 @@ export class Entry {
       definitions: manifest.parts,
       loads: this.loads,
       epochMs: wallMs - core.nowMs,
+      founder: 0,
       isFounded: false,
     };
     yield* tasks.put('world', own satisfies Charter, 0);
@@ -95,23 +98,31 @@ export class Entry {
     [core.nextKey, core.keyLimit, this.spare] = [this.spare, this.spare + RANGE, 0];
   };
 
-  /** Every server has run the room's setup, and only the first keeps what that spawned. @returns Whether this is it. */
+  /**
+   * Every server has run the room's setup, and only one keeps what that spawned. The charter says which, since servers
+   * that start together may not have heard of each other yet. @returns Whether this is it.
+   */
   *found(): Task<boolean> {
     const { tasks, roster, recovery, checkpoints } = this.parts;
-    for (; ; yield* tasks.sleep(50)) {
-      const isOldest = roster.inState('joining', 'live', 'draining')[0] === roster.self;
+    for (;;) {
       const dead = roster.inState('dead');
-      const { value: charter } = (yield* tasks.get<Charter>('world'))!;
-      if (charter.isFounded) return false;
-      if (!isOldest) continue;
-      // They were never at work, since that begins with the founding.
-      for (const member of dead) {
-        yield* tasks.remove(`live.server.${member}`);
-        yield* checkpoints.erase(member);
-      }
-      yield* recovery.save();
-      yield* tasks.put('world', { ...charter, isFounded: true });
-      return true;
+      const { value: charter, revision } = (yield* tasks.get<Charter>('world'))!;
+      if (charter.isFounded) return charter.founder === roster.self;
+      if (charter.founder === roster.self) {
+        // They were never at work, since that begins with the founding.
+        for (const member of dead) {
+          yield* tasks.remove(`live.server.${member}`);
+          yield* checkpoints.erase(member);
+        }
+        yield* recovery.save();
+        yield* tasks.put('world', { ...charter, isFounded: true }, revision);
+      } else if (
+        charter.founder === 0 ||
+        roster.isSilenced(charter.founder) ||
+        !(yield* tasks.get(`live.server.${charter.founder}`))
+      )
+        yield* tasks.put('world', { ...charter, founder: roster.self }, revision);
+      else yield* tasks.sleep(50);
     }
   }
 }
