@@ -9,14 +9,16 @@ import type { EntityImpl } from '../world/entity.js';
 import type { Channels } from './channels.js';
 import type { Errands } from './errands.js';
 import type { Holdings } from './holdings.js';
+import type { Leases } from './leases.js';
 import { Ledger, type Parcel, withHops } from './ledger.js';
 import type { Peers } from './peers.js';
+import type { Publisher } from './publisher.js';
 import { type Records, treeOf } from './records.js';
 import type { Roster } from './roster.js';
 import { LIMBO_MS } from './subscriber.js';
 import type { Whereabouts } from './whereabouts.js';
 
-/** How long a tree that was refused, or summoned, stays before it is offered again. */
+/** How long a tree that was refused stays before it is offered again. */
 const STAY_MS = 1000;
 
 export interface HandoverParts {
@@ -25,6 +27,8 @@ export interface HandoverParts {
   readonly channels: Channels;
   readonly holdings: Holdings;
   readonly records: Records;
+  readonly leases: Leases;
+  readonly publisher: Publisher;
   readonly peers: Peers;
   readonly errands: Errands;
   readonly whereabouts: Whereabouts;
@@ -38,13 +42,13 @@ export class Handovers {
   readonly mourned = new Set<number>();
   private readonly hops = new WeakMap<EntityImpl, number>();
   private serial = 0;
-  private readonly offer: (to: number, body: { serial: number; parcel: Parcel; stays: boolean }) => void;
+  private readonly offer: (to: number, body: { serial: number; parcel: Parcel }) => void;
   private readonly answer: (to: number, body: { serial: number; refusal: string | null }) => void;
 
   constructor(private readonly parts: HandoverParts) {
     const { channels } = parts;
-    this.offer = channels.define('offer', ({ serial, parcel, stays }, from) =>
-      this.answer(from, { serial, refusal: this.consider(parcel, stays) }),
+    this.offer = channels.define('offer', ({ serial, parcel }, from) =>
+      this.answer(from, { serial, refusal: this.consider(parcel) }),
     );
     this.answer = channels.define('answer', ({ serial, refusal }) => this.settle(serial, refusal));
   }
@@ -62,20 +66,21 @@ export class Handovers {
     };
   }
 
-  /** @param stays Whether the other has asked for it, and is to keep it for a while. */
-  send(top: EntityImpl, to: number, label: string, stays: boolean): void {
+  send(top: EntityImpl, to: number, label: string): void {
     const { core, holdings } = this.parts;
     const parcel = withHops(this.pack(top, label), 1);
     this.ledger.sent.set(++this.serial, { to, parcel, sentTick: core.tick, takenTick: Infinity });
-    this.offer(to, { serial: this.serial, parcel, stays });
+    this.offer(to, { serial: this.serial, parcel });
     holdings.giveUp(treeOf(top), to, label, core.tick + ticksIn(LIMBO_MS, core));
   }
 
   /** @returns Why not, if it was not taken. */
-  private consider(parcel: Parcel, stays: boolean): string | null {
+  private consider(parcel: Parcel): string | null {
     if (!this.isTaking) return '';
     try {
-      this.take(parcel, stays);
+      const { leases, roster, publisher } = this.parts;
+      const tree = this.take(parcel, false);
+      if (leases.holderOf(parcel.label) !== roster.self) publisher.host(tree, parcel.label);
       return null;
     } catch (error) {
       if (error instanceof ReplicationError && error.code === 'SERVICE_FAILURE') return messageOf(error);
@@ -83,7 +88,7 @@ export class Handovers {
     }
   }
 
-  take(parcel: Parcel, stays: boolean): void {
+  take(parcel: Parcel, stays: boolean): EntityImpl[] {
     const { core, holdings, peers, errands, whereabouts } = this.parts;
     for (const owner of parcel.owners) peers.learn(owner).controls.buffer?.skipTo(owner.inputTick);
     const entities = holdings.takeOver(parcel.records);
@@ -95,6 +100,7 @@ export class Handovers {
         whereabouts.settle(entity, parcel.label, stays ? core.tick + ticksIn(STAY_MS, core) : 0);
     }
     for (const { id } of parcel.owners) peers.dismissIfGone(id);
+    return entities.filter(({ alive }) => alive);
   }
 
   private settle(serial: number, refusal: string | null): void {

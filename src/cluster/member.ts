@@ -186,8 +186,7 @@ export class Member {
     whereabouts.review(holdings.tops(), nowMs, this.steward.claimant);
     this.steward.review(nowMs);
     publisher.publish(whereabouts.staying, (entity) => whereabouts.labelOf(entity));
-    for (const [top, { to, label, isSummoned }] of whereabouts.leaving)
-      if (top.alive) handovers.send(top, to, label, isSummoned);
+    for (const [top, { to, label }] of whereabouts.leaving) if (top.alive) handovers.send(top, to, label);
     channels.flush();
   }
 

@@ -77,6 +77,12 @@ export class Publisher {
     feed.needsSnapshot ||= isSnapshot;
   }
 
+  /** A tree has come whose container is another server's, and may be gone before anyone could ask for it here. */
+  host(tree: readonly EntityImpl[], label: string): void {
+    this.want(label, true);
+    for (const entity of tree) if (isPublished(entity)) this.list(entity, this.feeds.get(label)!);
+  }
+
   /** The clock has been set forward. */
   skip(ticks: number): void {
     for (const feed of this.feeds.values()) feed.askedMs += (1000 * ticks) / this.core.protocol.tickRate;

@@ -130,10 +130,16 @@ export class Subscriber {
       applied.push([block, from, subscription, last ?? block.tick - 1]);
       this.applyChanges(block, from, subscription.label);
     }
-    for (const [block, from, { label }] of applied) {
-      for (const record of block.records) {
-        const ghost = this.holdings.put(record, from, label, block.tick);
-        if (ghost) links.set(ghost.entity, record.parent);
+    // What changes its links as it leaves has a record in both containers, and that of the new one must be the last.
+    for (const leaves of [true, false]) {
+      for (const [block, from, { label }] of applied) {
+        if (block.records.length === 0) continue;
+        const leaving = new Set(block.leaves.map(([key]) => key));
+        for (const record of block.records) {
+          if (leaving.has(record.key) !== leaves) continue;
+          const ghost = this.holdings.put(record, from, label, block.tick);
+          if (ghost) links.set(ghost.entity, record.parent);
+        }
       }
     }
     this.holdings.relink(links);

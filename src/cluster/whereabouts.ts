@@ -23,7 +23,6 @@ interface Stay {
 export interface Departure {
   readonly to: number;
   readonly label: string;
-  readonly isSummoned: boolean;
 }
 
 export class Whereabouts {
@@ -53,7 +52,7 @@ export class Whereabouts {
     if (stay) stay.untilTick = Math.max(stay.untilTick, untilTick);
   }
 
-  /** Another server wants a tree for a while. */
+  /** Another server wants a tree, and sends it back as soon as it can. */
   summon(entity: EntityImpl, to: number): void {
     this.summons.set(entity, to);
   }
@@ -94,7 +93,9 @@ export class Whereabouts {
         this.core.tick < stay.untilTick || (isNew && place !== stay.place && !this.subscriber.has(label));
       const to = summoner ?? (mustWait ? roster.self : holder);
       if (to !== roster.self && roster.isTaking(to)) {
-        leaving.set(top, { to, label, isSummoned: summoner !== undefined });
+        leaving.set(top, { to, label });
+        // What happens to it over there is published on its container's subject.
+        if (summoner !== undefined) this.subscriber.want(label);
         continue;
       }
       // Until it can be seen in its new container it stays in the old one, so that its ghosts never stand still.

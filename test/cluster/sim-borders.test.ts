@@ -207,9 +207,37 @@ test('gather brings entities to one server for a change to all of them, and onAu
     mine.get(Purse).gold -= 4;
     theirs.get(Purse).gold += 4;
   });
-  sim.run(2500);
+  sim.run(300);
   expect([mine, theirs].map((hat) => realOf(sim, hat).get(Purse).gold)).toEqual([-4, 4]);
   expect(log).toEqual(['b has it', 'b lets go', 'a has it', 'a lets go', 'b has it']);
+});
+
+test('a call and a despawn in gather reach the clients of every server at once', () => {
+  const { sim } = strip({ place: halves });
+  const [a, b] = sim.start('a', 'b', 'c');
+  const { id } = b.server.world.spawn(Runner, { with: { Transform2D: { position: { x: 5 } } } });
+  const clients = ['a', 'b', 'c'].map((name) => joined(sim, name));
+  const heard = clients.map((): number[] => []);
+  clients.forEach((client, i) => client.handle(Run.rpcs.shout, (_, { n }) => heard[i].push(n)));
+  const ghost = a.server.world.queryAll(Run).find((one) => one.id === id)!;
+  a.server.gather([ghost], () => ghost.call(Run.rpcs.shout, { n: 1 }));
+  sim.run(300);
+  a.server.gather([ghost], () => (ghost.call(Run.rpcs.shout, { n: 2 }), ghost.despawn()));
+  sim.run(300);
+  expect(heard).toEqual(clients.map(() => [1, 2]));
+  expect(clients.filter(({ world }) => world.byId(id))).toEqual([]);
+});
+
+test('an entity that gets a parent in another cell stays on the clients of other servers', () => {
+  const { sim } = strip({ place: halves });
+  const [, b] = sim.start('a', 'b');
+  const spawn = (x: number) => b.server.world.spawn(Hat, { with: { Transform2D: { position: { x } } } });
+  const [near, far, fromNear, fromFar] = [5, 15, 5, 15].map(spawn);
+  const { world } = joined(sim, 'a');
+  fromNear.setParent(far);
+  fromFar.setParent(near);
+  sim.run(3000);
+  expect([fromNear, fromFar].map(({ id }) => world.byId(id)?.parent?.id)).toEqual([far.id, near.id]);
 });
 
 test('state above the payload limit is split, in blocks, handovers and checkpoints', () => {
