@@ -31,7 +31,7 @@ export class TestTown {
   private readonly faults: unknown[] = [];
 
   constructor({ villagers = 0, ...options }: TestNetOptions & { villagers?: number } = {}) {
-    this.net = new TestNet(townRoom(villagers), options);
+    this.net = new TestNet(townRoom({ villagers }), options);
     this.net.server.onError((error) => this.faults.push(error));
     onTestFinished(() => expect(this.faults).toEqual([]));
   }

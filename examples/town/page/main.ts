@@ -6,6 +6,7 @@ import { town } from '../shared/map.js';
 import { tidyName } from '../shared/rules.js';
 import { Controls, HELP } from './controls.js';
 import { LinkPanel } from './link-panel.js';
+import { addresses, showServers } from './servers.js';
 import { showStats } from './stats.js';
 import { Stage } from './stage.js';
 import { Hud } from './view/hud.js';
@@ -19,6 +20,7 @@ function play(client: Client, view: TownView, panel: LinkPanel): void {
   hud.setStatus(null);
   hud.setHelp(HELP);
   showStats(client, hud);
+  showServers(client, hud, view.tints);
   client.handle(Player.rpcs.tell, (_player, { text }) => hud.notify(text));
   client.onStatus((status) => hud.setStatus(status === 'reconnecting' ? 'The link has dropped. Reconnecting…' : null));
   client.onClose((reason) => hud.setStatus(`${reason.message} Reload the page to join again.`, 'error'));
@@ -44,8 +46,7 @@ try {
   const query = new URLSearchParams(location.search);
   const panel = new LinkPanel(query);
   const name = tidyName(query.get('name') ?? '');
-  // The game is served from the same address as the page.
-  play(await connect(game, location.origin, { join: { name }, conditioner: panel.conditioner }), view, panel);
+  play(await connect(game, await addresses(), { join: { name }, conditioner: panel.conditioner }), view, panel);
 } catch (error) {
   hud.setStatus(`The town could not start. ${error instanceof Error ? error.message : String(error)}`, 'error');
 }

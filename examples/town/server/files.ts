@@ -6,6 +6,7 @@ import { extname, join } from 'node:path';
 const TYPES: Readonly<Record<string, string>> = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript; charset=utf-8',
+  '.json': 'application/json',
   '.css': 'text/css; charset=utf-8',
 };
 
@@ -16,9 +17,10 @@ function* filesIn(folder: string, prefix: string): Generator<[path: string, body
   }
 }
 
-export function serveFiles(folder: string): RequestListener {
+/** @param ports Those of a cluster's servers, which the page asks for. */
+export function serveFiles(folder: string, ports: readonly number[] = []): RequestListener {
   if (!existsSync(join(folder, 'index.html'))) throw new Error(`${folder} has no built page. Run npm start.`);
-  const files = new Map(filesIn(folder, '/'));
+  const files = new Map(filesIn(folder, '/')).set('/ports.json', Buffer.from(JSON.stringify(ports)));
 
   return ({ method, url = '/' }, response) => {
     if (method !== 'GET' && method !== 'HEAD') return response.writeHead(405, { allow: 'GET, HEAD' }).end();

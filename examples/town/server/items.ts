@@ -4,26 +4,28 @@ import { Bag, Item, Player, Thrown } from '../shared/components.js';
 import type { ItemKind } from '../shared/kinds.js';
 import { town } from '../shared/map.js';
 import { poseOf, transformAt } from '../shared/pose.js';
-import { ItemPrefab, ThrownPrefab } from '../shared/assets.js';
+import { ItemPrefab, PlayerPrefab, ThrownPrefab } from '../shared/assets.js';
 import { BAG_SLOTS, canReach, placeNear } from '../shared/rules.js';
 import type { Point } from '../shared/space.js';
-import type { Players } from './players.js';
+import { playerOf } from './players.js';
 
 const DROP_GAP = 1.1;
 
-export function addItems(server: Server, players: Players): void {
+export function addItems(server: Server): void {
   const lay = (kind: ItemKind, at: Point): void => {
     server.world.spawn(ItemPrefab, { with: { Transform2D: transformAt(at), Item: { kind } } });
   };
 
-  // Of two players who ask in one tick, the first gets it: a call to a despawned entity is dropped.
+  // Of two players who ask at once, the first gets it: neither a call nor a gathering runs for a despawned entity.
   server.handle(Item.rpcs.pickUp, (item, _args, from) => {
-    const player = players(from);
+    const player = playerOf(from);
     if (!player || !item.has(Transform2D) || !canReach(town, poseOf(player), poseOf(item))) return;
-    const { items } = player.get(Bag);
-    if (items.length === BAG_SLOTS) return player.call(Player.rpcs.tell, { text: 'Your bag is full.' });
-    items.push(item.get(Item).kind);
-    item.despawn();
+    server.gather([item, player], () => {
+      const { items } = player.get(Bag);
+      if (items.length === BAG_SLOTS) return player.call(Player.rpcs.tell, { text: 'Your bag is full.' });
+      items.push(item.get(Item).kind);
+      item.despawn();
+    });
   });
 
   server.handle(Bag.rpcs.drop, (player, { slot }) => {
@@ -33,15 +35,17 @@ export function addItems(server: Server, players: Players): void {
   });
 
   server.handle(Bag.rpcs.handOver, (_bag, { slot, to }, from) => {
-    const giver = players(from);
-    const taker = players(to?.node?.owner ?? null);
+    const giver = playerOf(from);
+    const taker = to?.has(Bag) && to.has(Transform2D) ? to : undefined;
     if (!giver || !taker || giver === taker || !canReach(town, poseOf(giver), poseOf(taker))) return;
-    const [given, taken] = [giver.get(Bag).items, taker.get(Bag).items];
-    if (slot >= given.length) return;
-    if (taken.length === BAG_SLOTS) return giver.call(Player.rpcs.tell, { text: 'They cannot take it.' });
-    const [kind] = given.splice(slot, 1);
-    taken.push(kind);
-    taker.call(Player.rpcs.tell, { text: `${giver.get(Player).name} hands you the ${kind}.` });
+    server.gather([giver, taker], () => {
+      const [given, taken] = [giver.get(Bag).items, taker.get(Bag).items];
+      if (slot >= given.length) return;
+      if (taken.length === BAG_SLOTS) return giver.call(Player.rpcs.tell, { text: 'They cannot take it.' });
+      const [kind] = given.splice(slot, 1);
+      taken.push(kind);
+      taker.call(Player.rpcs.tell, { text: `${giver.get(Player).name} hands you the ${kind}.` });
+    });
   });
 
   server.world.onDespawn(ThrownPrefab, (thrown) => {
@@ -49,10 +53,9 @@ export function addItems(server: Server, players: Players): void {
     if (kind !== 'tomato') lay(kind, poseOf(thrown));
   });
 
-  // The leaver's player is still there when this runs.
-  server.onLeave((connection) => {
-    const player = players(connection);
-    player?.get(Bag).items.forEach((kind, slot) => {
+  // Not `onLeave`, which in a cluster runs where the socket was, and not where the player is.
+  server.world.onDespawn(PlayerPrefab, (player) => {
+    player.get(Bag).items.forEach((kind, slot) => {
       lay(kind, placeNear(town, poseOf(player), (2 * Math.PI * slot) / BAG_SLOTS, DROP_GAP));
     });
   });

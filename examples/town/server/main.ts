@@ -1,16 +1,27 @@
-/** Serves the town's page and its game on one port number, by TCP and UDP. */
+/** Serves the town's page and its game on one port number, by TCP and UDP: alone, or as one server of a cluster. */
 import { createServer } from 'node:http';
+import { cluster } from 'replicore/cluster';
 import { serve } from 'replicore/node';
 import { serveFiles } from './files.js';
 import { parseOptions, USAGE } from './options.js';
+import { sliceOf } from './plots.js';
 import { townRoom } from './room.js';
 
+const DRAIN_MS = 15_000;
+
 async function main(): Promise<void> {
-  const { port, host, page, help } = parseOptions(process.argv.slice(2), process.env);
+  const { port, host, page, villagers, nats, name, ports, help } = parseOptions(process.argv.slice(2), process.env);
   if (help) return console.log(USAGE);
-  const running = await serve(townRoom(), { server: createServer(serveFiles(page)), port, host, datagrams: true });
-  // Closing tells every player why, and leaves nothing to keep the process alive.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void running.close());
+  const running = await serve(townRoom({ villagers, name }), {
+    server: createServer(serveFiles(page, ports)),
+    port,
+    host,
+    datagrams: true,
+    cluster: nats === undefined ? undefined : cluster({ servers: nats, name, place: sliceOf }),
+  });
+  // Closing tells every player why, and leaves nothing to keep the process alive. Draining first hands them on.
+  process.on('SIGINT', () => void running.close());
+  process.on('SIGTERM', () => void (running.cluster ? running.drain(DRAIN_MS) : running.close()));
   console.log(`The town is at ${running.url.replace(/^ws/, 'http')} (Ctrl+C stops it). Each tab is a player.`);
 }
 

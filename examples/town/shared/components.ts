@@ -1,5 +1,5 @@
 /** What the town's entities know, and what players may ask of them. Carts and nitro are in vehicle/vehicle.qtn. */
-import { component, rpc, t } from 'replicore';
+import { component, message, rpc, t } from 'replicore';
 import { BLOCK_KINDS, CART_SEATS, FIXTURE_KINDS, FURNITURE_KINDS, ITEM_KINDS, THROWN_KINDS } from './kinds.js';
 import { BAG_SLOTS, NAME_BYTES } from './rules.js';
 
@@ -8,6 +8,26 @@ export const slot = t.int({ min: 0, max: BAG_SLOTS - 1 });
 
 export const Villager = component('Villager', { look });
 
+/** Where a villager is going. It is never sent to a client, but goes with the villager from server to server. */
+export const Stroll = component(
+  'Stroll',
+  {
+    goalX: t.float(),
+    goalZ: t.float(),
+    speed: t.float(),
+    /** Seconds of walking left before a pause; when negative, seconds of the pause left. */
+    timer: t.float(),
+    /** The crossing last headed for. */
+    column: t.int(),
+    row: t.int(),
+    /** The block whose square holds the goal, or -1. */
+    square: t.int(),
+    /** Whether the villager already faces its goal, which spares the trigonometry. */
+    aligned: t.bool(),
+  },
+  { replicated: false },
+);
+
 export const Player = component(
   'Player',
   { name: t.string({ max: NAME_BYTES }), look },
@@ -15,6 +35,8 @@ export const Player = component(
     rpcs: {
       /** For passengers. A driver parks first, which is an input of the cart. */
       climbOut: rpc({}, { to: 'server' }),
+      /** For the server alone, whose thrower and victim may be on two servers. */
+      shove: rpc({ yaw: t.angle() }, { to: 'server' }),
       struck: rpc({ kind: t.enum(THROWN_KINDS) }, { to: 'broadcast' }),
       tell: rpc({ text: t.string() }, { to: 'owner' }),
     },
@@ -61,6 +83,12 @@ export const Door = component(
 );
 
 export const Furniture = component('Furniture', { kind: t.enum(FURNITURE_KINDS) });
+
+/** In a cluster, the name of the server that has the cell that this lies in. */
+export const Plot = component('Plot', { server: t.string() });
+
+/** In a cluster, the name of the server that has a tab's socket. */
+export const Welcome = message('Welcome', { server: t.string() }, { to: 'client' });
 
 // These describe the scenery, which both sides read off the map.
 export const Building = component(

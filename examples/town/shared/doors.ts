@@ -8,7 +8,7 @@ export const SWING_MS = 400;
 export function doorsOf(world: World): (house: string) => boolean {
   return (house) => {
     const door = world
-      .query(Door)
+      .queryAll(Door)
       .find((one) => one.parent?.name === house)
       ?.get(Door);
     return door !== undefined && (world.nowMs < door.swungAt ? !door.open : door.open);

@@ -8,6 +8,9 @@ export const PITCH = BLOCK_SIZE + STREET_WIDTH;
 /** The town wall stands this far from the origin on both axes. */
 export const TOWN_HALF = (BLOCKS * PITCH + STREET_WIDTH) / 2;
 
+/** The side of the engine's cells, which have nothing to do with blocks. */
+export const CELL = 16;
+
 /** The middle of a column or row of blocks. */
 export function blockCentre(index: number): number {
   return (index - (BLOCKS - 1) / 2) * PITCH;

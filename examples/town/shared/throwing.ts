@@ -7,7 +7,6 @@ import { PLAYER_RADIUS } from './kinds.js';
 import { town } from './map.js';
 import { drawnPoseOf, poseOf, setPose, transformAt, type Placed } from './pose.js';
 import { ThrownPrefab } from './assets.js';
-import { placeNear } from './rules.js';
 import { distance, toWorld } from './space.js';
 
 /** In metres and seconds. A tick's flight is shorter than a player is wide, so it cannot skip one. */
@@ -52,17 +51,14 @@ export const fly = simulation(ThrownPrefab, {}, (thrown, _input, { dt, world, is
 function victimOf(world: World, thrown: Placed<typeof Thrown>): Placed<typeof Player> | undefined {
   const [at, { by }] = [poseOf(thrown), thrown.get(Thrown)];
   return world
-    .query(Player, Transform2D)
+    .queryAll(Player, Transform2D)
     .find((one) => one.id !== by?.id && distance(drawnPoseOf(one), at) < PLAYER_RADIUS + THROWING.radius);
 }
 
 function strike(victim: Placed<typeof Player>, thrown: Placed<typeof Thrown>): void {
   const { kind, by } = thrown.get(Thrown);
-  if (!victim.parent) {
-    const pose = poseOf(victim);
-    const { x, z } = placeNear(town, { ...pose, yaw: poseOf(thrown).yaw }, 0, SHOVE);
-    setPose(victim, x, z, pose.yaw);
-  }
+  // In a cluster the victim may be a ghost, which cannot be written to. A call runs where the real one is.
+  victim.call(Player.rpcs.shove, { yaw: poseOf(thrown).yaw });
   victim.call(Player.rpcs.struck, { kind });
   victim.call(Player.rpcs.tell, { text: `${by?.get(Player).name ?? 'Someone'}'s ${kind} hits you.` });
   by?.call(Player.rpcs.tell, { text: `Your ${kind} hits ${victim.get(Player).name}.` });

@@ -1,6 +1,7 @@
 import type { ItemKind } from '../../shared/kinds.js';
 import { byId, textElement } from './dom.js';
 import { itemIcon } from './item-icons.js';
+import { colourOfServer } from './palette.js';
 
 const NOTICE_MS = 3000;
 
@@ -25,6 +26,14 @@ export class Hud {
     byId('rtt').textContent = stats?.rttMs.toFixed(1) ?? '–';
     byId('lane').textContent = stats?.lane ?? '–';
     byId('rollbacks').textContent = stats?.rollbacks.toFixed(0) ?? '–';
+  }
+
+  /** Names the server that has this tab's socket, or the cell under its player. */
+  setServer(role: 'socket' | 'ground', name: string): void {
+    if (byId(role).textContent === name) return;
+    byId('servers').hidden = false;
+    byId(role).textContent = name;
+    byId(role).style.setProperty('--tint', `#${colourOfServer(name).toString(16).padStart(6, '0')}`);
   }
 
   setHelp(rows: readonly (readonly [key: string, action: string])[]): void {

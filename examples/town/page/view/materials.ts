@@ -7,7 +7,7 @@ export const SIGHT = 85;
 export const SHADOW_SLANT = { x: 0.55, z: -0.4 } as const;
 
 /** The ground is painted in this order, without depth, so its layers never flicker against each other. */
-export const LAYER = { sky: -4, paving: -3, land: -2, scenery: -1 } as const;
+export const LAYER = { sky: -5, paving: -4, land: -3, tint: -2, scenery: -1 } as const;
 
 /** Haze is measured from the player and not from the camera, to match the circle of entities a client holds. */
 export const hazeCentre = new Vector2();

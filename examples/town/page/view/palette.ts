@@ -11,3 +11,12 @@ export const GRASS = 0x8fc262;
 /** Cloth, shutters and doors. */
 export const DYES = [0xd9503f, 0x3f83c9, 0x4da167, 0xeeb23f, 0x9362b8, 0x35a7a3, 0xe57f3a, 0xe07a9b] as const;
 export const FLOWERS = [0xffffff, 0xffdd55, 0xf27ba0, 0xe8543f] as const;
+
+const SERVER_COLOURS = new Map([
+  ['red', 0xf0384a],
+  ['blue', 0x2f7bff],
+  ['gold', 0xffc400],
+]);
+
+/** A server that was added by hand is violet. */
+export const colourOfServer = (name: string): number => SERVER_COLOURS.get(name) ?? 0xa04df0;

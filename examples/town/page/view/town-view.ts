@@ -13,6 +13,7 @@ import { Renderer } from './renderer.js';
 import { Scenery } from './scenery.js';
 import { createSky } from './sky.js';
 import { Splashes } from './splashes.js';
+import { Tints } from './tints.js';
 
 /** The drawn town. It knows nothing of the network: callers add, move and remove things by their own ids. */
 export class TownView {
@@ -20,6 +21,7 @@ export class TownView {
   readonly players = new Players(byId('tags'));
   readonly ghost = new Ghost();
   readonly splashes = new Splashes();
+  readonly tints = new Tints();
   /** For models of carts, items and furniture. */
   readonly things = new Group().add(this.splashes.root);
   readonly doors: Doors;
@@ -35,7 +37,7 @@ export class TownView {
     this.camera = new FollowCamera(canvas);
     this.scenery = new Scenery(town);
     this.doors = new Doors(town);
-    const parts = [this.scenery, this.doors, this.villagers, this.players, this.ghost];
+    const parts = [this.scenery, this.tints, this.doors, this.villagers, this.players, this.ghost];
     this.scene.add(createSky(), this.things, ...parts.map((part) => part.root));
     this.follow(town.starts[0].x, town.starts[0].z);
   }

@@ -7,13 +7,10 @@ const REACH = 2;
 export const REFILL_SECONDS = 10;
 
 /** Fills the tank from a bottle that the cart has just come to, as far as the cart's prototype allows. */
-export function takeNitro(
-  cart: Placed<typeof Vehicle>,
-  { world, tick, dt, isServer, isReplay }: SimulationContext,
-): void {
+export function takeNitro(cart: Placed<typeof Vehicle>, { world, tick, isReplay }: SimulationContext): void {
   const vehicle = cart.get(Vehicle);
   const at = poseOf(cart);
-  const bottle = world.query(NitroBottle, Transform2D).find((one) => distance(poseOf(one), at) < REACH);
+  const bottle = world.queryAll(NitroBottle, Transform2D).find((one) => distance(poseOf(one), at) < REACH);
   // The driver's tab cannot empty the bottle, and would otherwise take it in every tick until it heard.
   const isNew = !vehicle.Flags.OverBottle;
   vehicle.Flags.OverBottle = bottle !== undefined;
@@ -21,6 +18,6 @@ export function takeNitro(
 
   const { MaxNitro } = world.findPrototype(vehicle.Prototype)!;
   vehicle.Nitro = Math.min(vehicle.Nitro + bottle.get(NitroBottle).Amount, MaxNitro);
-  if (isServer) bottle.get(NitroBottle).BackAt = tick + Math.round(REFILL_SECONDS / dt);
+  // The server empties the bottle when it hears this.
   if (!isReplay) SignalNitroTaken.emit(world, bottle);
 }
