@@ -8,8 +8,6 @@ import { Picture, type Timeline } from './picture.js';
 import { recall } from './recall.js';
 import { Smoothing } from './smoothing.js';
 
-/** Across a longer gap between frames nothing is known about the way that things took. */
-const LONGEST_GAP_MS = 500;
 const NONE: readonly Picture[] = [];
 
 export class Pictures {
@@ -82,8 +80,9 @@ export class Pictures {
 
   /** Call when a frame's state is in. */
   sampleFrame(): void {
-    const { tick, protocol } = this.layouts.core;
-    const isGap = tick - this.sampledTick > Math.max(1, (LONGEST_GAP_MS * protocol.tickRate) / 1000);
+    const { tick } = this.layouts.core;
+    // Nothing is known about the way that things took in ticks that had no frame: they may have been teleported.
+    const isGap = tick - this.sampledTick > 1;
     this.sampledTick = tick;
     if (this.byEntity.size === 0) return;
     for (const pictures of this.byEntity.values()) {
