@@ -172,6 +172,8 @@ export class Member {
     const { server, core, tasks, channels, handovers, peers, controls, errands, summons } = this.parts;
     const { holdings, whereabouts, publisher } = this.parts;
     if (this.dueTick - core.tick > ticksIn(MOST_LATE_MS, core) + 1) this.skipTo(this.dueTick - 1);
+    // A block that came late may have calls of a hierarchy that is about to arrive, and to make more here.
+    this.parts.subscriber.apply();
     channels.deliver(core.tick + 1);
     tasks.run(nowMs);
     if (this.state === 'left' || this.isFrozen) return;

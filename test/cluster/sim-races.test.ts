@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 
-import { strip, upTo } from './game.js';
+import { halves, Run, Secret, strip, upTo } from './game.js';
 
 const STEP_MS = 1000 / 240;
 
@@ -30,4 +30,27 @@ test('the next founds it if the founder dies at any moment', () => {
     sim.run(200);
     expect(whole()).toBe(0);
   }
+});
+
+test('a call that is published late still comes before those that the next server makes', () => {
+  const { sim } = strip({
+    runners: 10,
+    reach: 4,
+    place: halves,
+    more: (server) =>
+      server.onTick(() => {
+        for (const runner of server.world.query(Run, Secret)) runner.call(Run.rpcs.shout, { n: runner.get(Run).steps });
+      }),
+  });
+  const [a, b] = sim.start('a', 'b');
+  sim.run(2000);
+  const client = sim.join(b);
+  const heard = new Map<number, number[]>();
+  client.handle(Run.rpcs.shout, ({ id }, { n }) => void heard.set(id, [...(heard.get(id) ?? []), n]));
+  sim.run(1000);
+  // Its blocks then come after the other's half tick, and its parcels before the other's next tick.
+  sim.broker.latencyMs = 22;
+  sim.run(4000);
+  expect([heard.size, a.member.stats.handovers > 20]).toEqual([10, true]);
+  for (const calls of heard.values()) expect(calls).toEqual(upTo(calls.length).map((i) => calls[0] + i));
 });
