@@ -33,7 +33,7 @@ export default defineConfig(
   },
   {
     files: ['src/**'],
-    ignores: ['src/browser/**', 'src/node/**', 'src/cli/**', 'src/testing/conditioner.ts'],
+    ignores: ['src/browser/**', 'src/node/**', 'src/nats/**', 'src/cli/**', 'src/testing/conditioner.ts'],
     rules: {
       'no-restricted-globals': [
         'error',

@@ -11,8 +11,10 @@ export function avatarOf(client: Client): Entity<typeof Diary | typeof Transform
 /** Each does something to `a` or to the broker, and resolves at the moment from which recovery is timed. */
 export const FAULTS = {
   SIGKILL: (_: Rig, a: Node): unknown => (a.child.kill('SIGKILL'), a.exited),
-  'SIGKILL while it takes a runner': (_: Rig, a: Node) => a.ask('set', { dieOnArrival: true }).then(() => a.exited),
-  'SIGKILL while it sends a runner': (_: Rig, a: Node) => a.ask('set', { dieOnDeparture: true }).then(() => a.exited),
+  'SIGKILL while it takes a runner': (_: Rig, a: Node): unknown =>
+    a.ask('set', { dieOnArrival: true }).then(() => a.exited),
+  'SIGKILL while it sends a runner': (_: Rig, a: Node): unknown =>
+    a.ask('set', { dieOnDeparture: true }).then(() => a.exited),
   'SIGSTOP, then SIGCONT': (_: Rig, a: Node): unknown => a.child.kill('SIGSTOP'),
   async 'restart of the broker'({ broker, nodes }: Rig): Promise<void> {
     await broker.kill();

@@ -1,28 +1,23 @@
 /** One room from its setup to its disposal. No fault in it gets past this class. */
 import { randomBytes } from 'node:crypto';
 import { now } from '../browser/drive.js';
-import { isRecord } from '../checks.js';
 import { ReplicationError } from '../errors.js';
 import type { Json } from '../schema/field-types.js';
 import type { Stop } from '../schema/handles.js';
 import { Door, type Pass } from '../server/door.js';
 import type { Room, RoomDef } from '../server/room.js';
-import type { CreateOptions, RoomInfo, Rooms } from '../server/rooms.js';
+import type { RoomInfo, Rooms } from '../server/rooms.js';
 import { Server } from '../server/server.js';
 import type { Entry } from './directory.js';
 import type { Fleet } from './fleet.js';
 import type { AllLimits } from './host-limits.js';
 import type { Monitor } from './monitor.js';
+import { keyOf, type Kind, type Plan } from './plan.js';
 import type { Scheduler } from './scheduler.js';
 import { SEAT_MS, Seats } from './seats.js';
 import { Share } from './share.js';
 import type { ClientSocket } from './socket.js';
 import { within } from './time.js';
-
-export interface Kind {
-  readonly name: string;
-  readonly def: RoomDef;
-}
 
 /** What the rooms of one host share. */
 export interface Surroundings {
@@ -34,23 +29,8 @@ export interface Surroundings {
   ended(room: Instance): void;
 }
 
-export interface Plan extends CreateOptions {
-  /** Checked, and with their defaults. */
-  readonly options: object;
-  /** What its setup waits for. */
-  readonly after?: Promise<unknown>;
-  /** Set for a world that this host shares with others. */
-  readonly sharedId?: string;
-}
-
 /** A private room is as secret as its id. */
 const ID_BYTES = 12;
-
-export function keyOf({ name }: Kind, options: object): string {
-  const sorted = (_: string, value: unknown): unknown =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return JSON.stringify([name, options], sorted);
-}
 
 export class Instance implements Entry {
   readonly id: string;

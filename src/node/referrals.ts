@@ -1,7 +1,7 @@
 /** Sends a client on to the server of its cluster that has its room, before it is authenticated here. */
 import { MOST_HOPS } from '../browser/route.js';
-import { keyOf } from './instance.js';
 import type { Matchmaker } from './matchmaker.js';
+import { keyOf } from './plan.js';
 import { hostOfSeat } from './seats.js';
 import { idOf, type Wish } from './wish.js';
 

@@ -7,8 +7,8 @@ import { RoomDef } from '../server/room.js';
 import { checkDatagramOptions, type DatagramOptions } from './datagram-options.js';
 import { type Cluster, ClusterDef } from './fleet.js';
 import type { HostLimits } from './host-limits.js';
-import type { Kind } from './instance.js';
 import type { Origins } from './origins.js';
+import type { Kind } from './plan.js';
 
 export interface ServeOptions {
   /** 2567 unless set; 0 picks a free one. */

@@ -2,7 +2,8 @@
 import { messageOf, type ReplicationError, show } from '../errors.js';
 import { refused } from '../server/door.js';
 import type { Directory } from './directory.js';
-import type { Instance, Kind } from './instance.js';
+import type { Instance } from './instance.js';
+import type { Kind } from './plan.js';
 import { roomOfSeat } from './seats.js';
 
 export interface Wish {
