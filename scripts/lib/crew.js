@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 
-const GRACE_MS = 3000;
+const GRACE_MS = 2000;
 
 export class Crew {
   isStopping = false;

@@ -18,6 +18,8 @@ async function main(): Promise<void> {
     host,
     datagrams: true,
     cluster: nats === undefined ? undefined : cluster({ servers: nats, name, place: sliceOf }),
+    // A lost broker is no fault in the code, and its stack says nothing.
+    onError: (error) => console.error(error.code === 'SERVICE_FAILURE' ? error.message : error),
   });
   // Closing tells every player why, and leaves nothing to keep the process alive. Draining first hands them on.
   process.on('SIGINT', () => void running.close());
