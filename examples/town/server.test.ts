@@ -38,6 +38,13 @@ test('the port is 2567 on loopback, unless PORT or an option says otherwise', ()
   for (const port of ['', 'abc', '1.5', '65536']) expect(() => parseOptions([`--port=${port}`], {})).toThrow(/port/);
 });
 
+test('a server of a cluster needs a name and whole ports', () => {
+  const nats = '--nats=nats://127.0.0.1:1';
+  expect(parseOptions([nats, '--name=red', '--ports=1,2'], {})).toMatchObject({ name: 'red', ports: [1, 2] });
+  expect(() => parseOptions([nats], {})).toThrow(/--name/);
+  expect(() => parseOptions(['--ports=1,'], {})).toThrow(/Each port/);
+});
+
 test('only the files of the built page are served', async () => {
   const port = await listen(serveFiles(page));
   // Not `fetch`, which would tidy the paths.
