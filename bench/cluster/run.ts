@@ -8,7 +8,7 @@ import { FAULTS, recover, watchBorder } from './trials.js';
 
 const HELP = `npm run bench -- cluster [TRIAL] [NUMBERS]
 
-  cpu [runners=8000] [players=40] [seconds=10]   CPU per server: no cluster, 1 server and 2 on one world (the default)
+  cpu [runners=2000] [players=8] [seconds=10]    CPU per server: no cluster, 1 server and 2 on one world (the default)
   crossings [count=100000] [runners=1000]        Runners cross between 2 servers, and every step is accounted for
   border [drives=30] [runners=50]                What a client sees of a border, and one that drives across it
   failures [runners=1000]                        The time to recover from each fault, and what it costs`;
@@ -43,7 +43,7 @@ function cpuMsOf(pid: number | undefined): number {
   }
 }
 
-async function cpu(runners = 8000, players = 40, seconds = 10): Promise<void> {
+async function cpu(runners = 2000, players = 8, seconds = 10): Promise<void> {
   const side = 20 * Math.ceil(Math.sqrt(runners / DENSITY) / 2);
   console.log(
     `${runners} runners that move in each tick and ${players} players, on ${side / 10} × ${side / 10} cells\n`,
@@ -74,10 +74,10 @@ async function cpu(runners = 8000, players = 40, seconds = 10): Promise<void> {
       await sleep(1000 * seconds);
       const [after, brokerMs] = [await usages(), cpuMsOf(rig.broker.child?.pid) - brokerBefore];
       const took = (performance.now() - startMs) / 1000;
-      after.forEach(({ cpu, tick, stats }, i) => {
+      after.forEach(({ cpu, ticksRun, stats }, i) => {
         const [ms, ticks] = [
           (cpu.user + cpu.system - before[i].cpu.user - before[i].cpu.system) / 1000,
-          tick - before[i].tick,
+          ticksRun - before[i].ticksRun,
         ];
         const rate = (key: 'handovers' | 'bytesSent'): number =>
           ((stats?.[key] ?? 0) - (before[i].stats?.[key] ?? 0)) / took;

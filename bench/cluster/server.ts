@@ -14,6 +14,8 @@ const open = new Map<number, Span>();
 const spans: Span[] = [];
 let current: Server;
 let shouts = 0;
+/** A server that is far behind skips ticks. */
+let ticksRun = 0;
 
 const tell = (news: object): unknown => process.send!(news);
 const die = (): unknown => process.kill(process.pid, 'SIGKILL');
@@ -58,6 +60,7 @@ const world = room(game, { permanent: true, reconnectMs: 30_000 }, (server) => {
       if (switches.shout) runner.call(Run.rpcs.shout, { n: (shouts++, mind.steps) });
       if (isAudited) record(runner.id, tick);
     }
+    ticksRun++;
     if (tick % REPORT_TICKS === 0) report();
   });
 });
@@ -73,7 +76,7 @@ const host = await serve(world, {
 
 const orders = {
   set: (values: Partial<typeof switches>): void => void Object.assign(switches, values),
-  usage: () => ({ cpu: process.cpuUsage(), tick: current.tick, stats: host.cluster?.stats() }),
+  usage: () => ({ cpu: process.cpuUsage(), tick: current.tick, ticksRun, stats: host.cluster?.stats() }),
   census(): Census {
     const { world, connections, tick } = current;
     report();
