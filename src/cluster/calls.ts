@@ -60,16 +60,16 @@ export class Calls {
       const { def, reply } = this.requests.get(request) ?? {};
       this.requests.delete(request);
       if (error) reply?.(undefined, new ReplicationError(...error));
-      else reply?.(values.unpack(def!.returns!, value));
+      else if (reply) values.use(def!.returns!, value, def!.label, reply);
     });
     this.tell = channels.define('message', ({ call, args, ids }) => {
       const def = this.defOf(call);
       const to = ids?.flatMap((id) => peers.localOf(id) ?? []) ?? server.sessions.joined;
-      server.replicator.outbox.call(def, undefined, values.unpack(def.args, args), new Set(to));
+      values.use(def.args, args, def.label, (raw) => server.replicator.outbox.call(def, undefined, raw, new Set(to)));
     });
     this.askToGive = errands.define('give', (root, owner) => {
       const peer = owner ? peers.learn(owner) : undefined;
-      if (root.isRoot && peer?.state !== 'left') give(root, peer);
+      if (root.alive && root.isRoot && peer?.state !== 'left') give(root, peer);
     });
   }
 
@@ -106,14 +106,15 @@ export class Calls {
     const from = caller && peers.learn(caller);
     // It has taken a tick to get here.
     if (from) from.controls.lagTicks = lagTicks + 1;
-    server.router.runForwarded(entity, def, values.unpack(def.args, args), from, (raw, error) => {
+    const reply: Reply = (raw, error) => {
       if (request === 0) return;
       this.answer(origin, {
         request,
         value: error ? null : values.pack(def.returns!, raw),
         error: error ? [error.code, error.message] : null,
       });
-    });
+    };
+    values.use(def.args, args, def.label, (raw) => server.router.runForwarded(entity, def, raw, from, reply));
   }
 
   /** An RPC for clients goes with its node's state to every server that holds that. */
@@ -124,7 +125,7 @@ export class Calls {
   heard([, key, call, args]: Announcement): void {
     const { core, router } = this.parts.server;
     const [entity, def] = [core.index.get(key), this.defOf(call)];
-    if (entity) router.toClients(entity, def, this.parts.values.unpack(def.args, args));
+    if (entity) this.parts.values.use(def.args, args, def.label, (raw) => router.toClients(entity, def, raw));
   }
 
   /** @param to Stand-ins; undefined for everyone on other servers. */

@@ -5,6 +5,8 @@ import type { Roster } from './roster.js';
 const RESEND_TICKS = 8;
 /** The most messages in one packet. The rest follow when those are acknowledged. */
 const WINDOW = 4096;
+/** A server that is not in the roster and has never answered went before this one came. Letters to it wait this long. */
+const STRANGER_TICKS = 120;
 
 interface Letter {
   readonly tick: number;
@@ -28,6 +30,7 @@ class Channel {
   incoming: Letter[] = [];
   received = 0;
   owesReceipt = false;
+  strangerTicks = 0;
 }
 
 export class Channels {
@@ -83,7 +86,9 @@ export class Channels {
       for (const { kind, body } of channel.incoming.splice(0, early < 0 ? Infinity : early)) {
         if (!this.roster.isSilenced(member)) this.handlers.get(kind)!(body as never, member);
       }
-      if (this.roster.isSilenced(member)) this.byMember.delete(member);
+      const isStranger = !this.roster.known.has(member) && channel.received + channel.acknowledged === 0;
+      if (this.roster.isSilenced(member) || (isStranger && ++channel.strangerTicks > STRANGER_TICKS))
+        this.byMember.delete(member);
     }
   }
 

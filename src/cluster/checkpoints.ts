@@ -12,8 +12,6 @@ export interface Checkpoint {
   readonly tick: number;
   readonly held: readonly Parcel[];
   readonly testimony: Testimony;
-  /** The tokens of its players, whose sessions are to be removed if they do not come back. */
-  readonly sessions: readonly string[];
 }
 
 /** Pieces go to two sets of keys in turn, so that the set which the head names is always whole. */

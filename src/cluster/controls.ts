@@ -46,8 +46,9 @@ export class RemoteControls {
       (_entity, [peer, [key, number, place], tick, frameTick, jumpTick, value]) => {
         const component = protocol.components.items[number];
         const field = component.fields[place];
-        const raw = values.unpack(protocol.typeOf(field), value);
-        peers.of(peer).controls.writes.addChecked({ tick, frameTick, jumpTick, key, component, field, raw });
+        values.use(protocol.typeOf(field), value, field.label, (raw) =>
+          peers.of(peer).controls.writes.addChecked({ tick, frameTick, jumpTick, key, component, field, raw }),
+        );
       },
     );
     this.tellOverrides = channels.define('overrides', ({ id, fields }) => {
@@ -118,7 +119,7 @@ export class RemoteControls {
       const buffer = controllers.get(id)?.controls.buffer;
       for (const [tick, lag, raws] of inputs) {
         if (buffer?.lacks(tick))
-          buffer.add({ tick, lag, raws: simulations.map(({ input }, i) => values.unpack(input, raws[i])) });
+          buffer.add({ tick, lag, raws: simulations.map(({ input }, i) => values.unpack(input, raws[i], 'An input')) });
       }
     }
   }
@@ -136,7 +137,9 @@ export class RemoteControls {
     for (const [key, raws] of inputs) {
       const owner = core.index.get(key)?.extra?.owner as ConnectionImpl | undefined;
       if (!owner?.isRemote || peers.controllers.includes(owner)) continue;
-      owner.controls.buffer!.show(core.protocol.simulations.map(({ input }, i) => values.unpack(input, raws[i])));
+      owner.controls.buffer!.show(
+        core.protocol.simulations.map(({ input }, i) => values.unpack(input, raws[i], 'An input')),
+      );
     }
   }
 }

@@ -6,6 +6,7 @@ import { messageOf, ReplicationError } from '../errors.js';
 import { ticksIn } from '../motion/inputs.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
+import { assignWorldPose, worldPoseOf } from '../world/transforms.js';
 import type { Channels } from './channels.js';
 import type { Errands } from './errands.js';
 import type { Holdings } from './holdings.js';
@@ -59,8 +60,12 @@ export class Handovers {
     const owners = new Set(tree.flatMap(({ extra }) => extra?.owner ?? []));
     return {
       label,
-      records: tree.map((entity) => records.of(entity, true)),
+      records: tree.map((entity) => records.of(entity)),
       hops: tree.map((entity) => this.hops.get(entity) ?? 0),
+      poses: tree.slice(1).flatMap((entity) => {
+        const pose = entity.entry.options && worldPoseOf(entity);
+        return pose ? [[entity.key, pose] as const] : [];
+      }),
       owners: [...owners].map((owner) => peers.describe(owner)),
       errands: tree.flatMap((entity) => errands.doneFor(entity)),
     };
@@ -88,7 +93,7 @@ export class Handovers {
     }
   }
 
-  take(parcel: Parcel, stays: boolean): EntityImpl[] {
+  private take(parcel: Parcel, stays: boolean): EntityImpl[] {
     const { core, holdings, peers, errands, whereabouts } = this.parts;
     for (const owner of parcel.owners) peers.learn(owner).controls.buffer?.skipTo(owner.inputTick);
     const entities = holdings.takeOver(parcel.records);
@@ -100,7 +105,30 @@ export class Handovers {
         whereabouts.settle(entity, parcel.label, stays ? core.tick + ticksIn(STAY_MS, core) : 0);
     }
     for (const { id } of parcel.owners) peers.dismissIfGone(id);
+    return entities;
     return entities.filter(({ alive }) => alive);
+  }
+
+  /** Takes what is left of a dead server's tree. Nobody would get it after a refusal, so it takes all that it can. */
+  restore(parcel: Parcel): void {
+    const { records } = this.parts;
+    const kept = new Set<number>();
+    for (const record of parcel.records) {
+      const blueprint = records.ifKnown(() => records.blueprintOf(record));
+      // What roots no node was a part of its parent, which has gone on without it.
+      if (blueprint && (blueprint.options || kept.has(record.parent))) kept.add(record.key);
+    }
+    const isKept = (_: unknown, i: number): boolean => kept.has(parcel.records[i].key);
+    const known = parcel.records.filter(isKept).map((record) => ({
+      ...record,
+      loose: record.loose.filter(([name]) => records.ifKnown(() => records.componentOf(name))),
+    }));
+    const entities = this.take({ ...parcel, records: known, hops: parcel.hops.filter(isKept) }, false);
+    const poses = new Map(parcel.poses);
+    const orphans = new Set(known.flatMap(({ key, parent }) => (kept.has(parent) ? [] : key)));
+    for (const entity of entities) {
+      if (orphans.has(entity.key) && poses.has(entity.key)) assignWorldPose(entity, poses.get(entity.key)!);
+    }
   }
 
   private settle(serial: number, refusal: string | null): void {

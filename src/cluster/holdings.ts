@@ -3,17 +3,14 @@
  * other in place, so clients notice nothing. None of this is a spawn or a despawn to the game.
  */
 import type { Peer } from '../schema/handles.js';
-import type { Raw } from '../schema/values/type.js';
 import type { Core } from '../world/core.js';
 import { allocate, enter } from '../world/create.js';
-import { destroy, releaseLoose } from '../world/despawn.js';
+import { destroy } from '../world/despawn.js';
 import type { EntityImpl } from '../world/entity.js';
-import type { Site } from '../world/extra.js';
 import { ABSENT, ADDED, ALIVE, ANNOUNCED, BUILDING, LINKED, MOVED, PROXY, STEADY } from '../world/flags.js';
-import { runHook, setPresent } from '../world/materialize.js';
-import { setOwner } from '../world/node.js';
 import { childrenOf, isAtOrAbove, link } from '../world/tree.js';
-import { type EntityRecord, type Fields, type Records, travels, treeOf } from './records.js';
+import { closeGates, Filler, flagLoose } from './filler.js';
+import { type EntityRecord, type Records, treeOf } from './records.js';
 import type { Values } from './values.js';
 
 export interface Ghost {
@@ -31,13 +28,16 @@ export interface Ghost {
 
 export class Holdings {
   readonly ghosts = new Map<number, Ghost>();
+  readonly filler: Filler;
 
   constructor(
     private readonly core: Core,
-    private readonly values: Values,
+    values: Values,
     private readonly records: Records,
-    private readonly peerOf: (id: number) => Peer,
-  ) {}
+    peerOf: (id: number) => Peer,
+  ) {
+    this.filler = new Filler(core, values, records, peerOf);
+  }
 
   /** The tops of the trees that this server has authority over. Entities in no node stay where they were made. */
   tops(): EntityImpl[] {
@@ -49,18 +49,6 @@ export class Holdings {
       }
     }
     return tops;
-  }
-
-  /** Runs writes to an entity, which a ghost would refuse. */
-  write(entity: EntityImpl, run: () => void): void {
-    const { table, row } = entity;
-    const proxy = table.flags[row] & PROXY;
-    table.flags[row] &= ~PROXY;
-    try {
-      run();
-    } finally {
-      table.flags[row] |= proxy;
-    }
   }
 
   /** Makes or updates the ghost of a record, unless it is older than what is held. `relink` must follow. */
@@ -75,7 +63,7 @@ export class Holdings {
       limboUntil: undefined,
     });
     this.ghosts.set(key, ghost);
-    this.fill(ghost.entity, record, false);
+    this.filler.fill(ghost.entity, record);
     if (!known) this.core.signals.arrive.emit(ghost.entity);
     return ghost;
   }
@@ -86,57 +74,6 @@ export class Holdings {
     entity.life = ALIVE;
     entity.table.flags[entity.row] |= PROXY;
     return entity;
-  }
-
-  private fill(entity: EntityImpl, record: EntityRecord, isWhole: boolean): void {
-    const { table, row, blueprint, extra } = entity;
-    this.write(entity, () => {
-      table.stores.forEach((store, i) =>
-        this.fillSite(entity, { store, row }, record.stores[i], blueprint.prototypes[i].values, isWhole),
-      );
-    });
-    if (record.released) entity.extras().released = true;
-    if (!entity.entry.options) return;
-    const owner = record.owner === 0 ? undefined : this.peerOf(record.owner);
-    const [container, audiences] = [record.container ?? undefined, record.audiences ?? undefined];
-    if (extra?.owner === owner && extra?.container === container && String(extra?.audiences) === String(audiences))
-      return;
-    setOwner(entity, owner);
-    Object.assign(entity.extras(), { container, audiences: audiences && Object.freeze(audiences) });
-    table.touch(row, LINKED);
-  }
-
-  private fillSite(entity: EntityImpl, site: Site, fields: Fields, base: readonly Raw[], isWhole: boolean): void {
-    const { store, row } = site;
-
-    const raws = [...base];
-    for (let i = 0; fields && i < fields.length; i += 2) {
-      raws[fields[i] as number] = this.values.unpackField(store.columns[fields[i] as number], fields[i + 1]);
-    }
-    const assign = (): void =>
-      store.columns.forEach((column, i) => travels(column, isWhole) && column.assign(row, raws[i]));
-    if (fields) assign();
-    if (this.switchTo(entity, site, fields !== null) && store.component.hooks.materialize) assign();
-  }
-
-  /** @returns Whether the component has just been made, and so its hook has run. */
-  switchTo(entity: EntityImpl, { store, row }: Site, isOn: boolean): boolean {
-    const { table, component } = store;
-    if (isOn === (store.present[row] !== ABSENT)) return false;
-    store.toggle?.assign(row, isOn);
-    // A visibility rule may go by the component.
-    if (store.toggle && entity.isRoot) table.touch(row, LINKED);
-    if (!isOn) {
-      store.retire(row);
-      table.version++;
-      this.core.losses++;
-      return false;
-    }
-    const prototype = table.entry ? entity.blueprint.prototypes[store.index] : component.defaults;
-    if (component.hooks.materialize)
-      this.core.reporter.run(`${component.name}'s materialize`, runHook, entity, store, row, prototype);
-    setPresent(store, row);
-    return true;
   }
 
   /** Gives ghosts the parents that their records name. One whose parent is not held goes. */
@@ -165,8 +102,7 @@ export class Holdings {
       const entity = ghosts.get(record.key)?.entity ?? this.create(record);
       const isNew = !ghosts.has(record.key);
       ghosts.set(record.key, { entity, source: 0, label: '', tick: 0, limboUntil: undefined });
-      this.fill(entity, record, true);
-      this.fillLoose(entity, record);
+      this.filler.fill(entity, record);
       if (isNew) core.signals.arrive.emit(entity);
       return entity;
     });
@@ -190,20 +126,6 @@ export class Holdings {
     ghost.table.touch(ghost.row, LINKED);
   }
 
-  private fillLoose(entity: EntityImpl, { loose }: EntityRecord): void {
-    entity.extra?.loose?.forEach(releaseLoose);
-    if (entity.extra) entity.extra.loose = undefined;
-    for (const [name, fields] of loose) {
-      const component = this.records.componentOf(name);
-      const [store] = this.core.tableOf(component).stores;
-      const site = { store, row: store.table.allocate() };
-      store.table.entities[site.row] = entity;
-      store.fill(site.row, component.defaults);
-      (entity.extras().loose ??= new Map()).set(component, site);
-      this.fillSite(entity, site, fields, component.defaults.values, true);
-    }
-  }
-
   /** Gives up authority over a tree, which stays as a ghost. */
   giveUp(tree: readonly EntityImpl[], source: number, label: string, limboUntil: number): void {
     for (const entity of tree) {
@@ -223,10 +145,12 @@ export class Holdings {
     // A steady mover's writes pass no check, and it may have moved without saying so.
     if (table.flags[row] & STEADY) table.touch(row, MOVED);
     table.flags[row] = (table.flags[row] & ~(PROXY | STEADY)) | (isGhost ? PROXY : 0);
+    for (const site of extra?.loose?.values() ?? []) flagLoose(site, isGhost);
     // Only the authority signals that a component is removed.
     for (const site of [...table.stores.map((store) => ({ store, row })), ...(extra?.loose?.values() ?? [])]) {
       if (site.store.present[site.row] !== ABSENT) site.store.present[site.row] = isGhost ? ADDED : ANNOUNCED;
       site.store.table.version++;
+      closeGates(site);
     }
     this.core.gains++;
     this.core.losses++;

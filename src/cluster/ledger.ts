@@ -3,6 +3,7 @@
  * entities came to it, and what it has sent away, until every server's checkpoint is newer than that. So of all the
  * copies that checkpoints and ledgers hold, the one with the most hops is the entity, unless a living server has seen it.
  */
+import type { Pose } from '../math/vectors.js';
 import type { EntityRecord } from './records.js';
 
 export interface Profile {
@@ -19,6 +20,8 @@ export interface Parcel {
   readonly records: readonly EntityRecord[];
   /** In the order of the records. */
   readonly hops: readonly number[];
+  /** Where its child nodes are in the world, for one that is restored without its parent. */
+  readonly poses: readonly (readonly [key: number, pose: Pose])[];
   readonly owners: readonly (Profile & { readonly inputTick: number })[];
   /** The last errand that was done for an entity, from each server. */
   readonly errands: readonly (readonly [key: number, from: number, serial: number])[];

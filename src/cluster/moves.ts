@@ -75,10 +75,6 @@ export class Moves {
     );
   }
 
-  get tokens(): string[] {
-    return [...this.stored.values()].flatMap(({ tokens }) => tokens);
-  }
-
   private sessionOf(connection: ConnectionImpl): Session {
     const { id, home, json } = this.parts.peers.describe(connection);
     return { id, home, json, wishes: this.parts.views.wishesOf(connection.view) };
@@ -237,13 +233,15 @@ export class Moves {
     this.stored.set(connection, { tokens: [token], json: '', isWriting: false });
   }
 
-  /** Removes the sessions of a dead server that nobody has come back for in time. */
-  *bury(tokens: readonly string[], home: number): Task {
-    const { tasks, server } = this.parts;
+  /** Removes the sessions of dead servers that nobody comes back for in time. No checkpoint lists the newest. */
+  *bury(): Task {
+    const { tasks, server, roster } = this.parts;
+    const isOrphan = ({ home }: Session): boolean => roster.isSilenced(home) || !roster.known.has(home);
+    const orphans = yield* tasks.search('session', isOrphan);
     yield* tasks.sleep(server.room.reconnectMs);
-    for (const token of tokens) {
-      const found = yield* tasks.get<Session>(keyOf(token));
-      if (found?.value.home === home) yield* tasks.remove(keyOf(token), found.revision);
+    for (const [key, { home }] of orphans) {
+      const found = yield* tasks.get<Session>(key);
+      if (found?.value.home === home && isOrphan(found.value)) yield* tasks.remove(key, found.revision);
     }
   }
 }

@@ -27,6 +27,7 @@ import { Subscriber } from './subscriber.js';
 import { Summons } from './summons.js';
 import { Tasks } from './tasks.js';
 import { Values } from './values.js';
+import { Verdicts } from './verdicts.js';
 import { Views } from './views.js';
 import { Whereabouts } from './whereabouts.js';
 
@@ -53,6 +54,7 @@ export class Parts {
   readonly finder: Finder;
   readonly calls: Calls;
   readonly controls: RemoteControls;
+  readonly verdicts: Verdicts;
   readonly moves: Moves;
   readonly checkpoints: Checkpoints;
   readonly recovery: Recovery;
@@ -92,11 +94,14 @@ export class Parts {
       post,
       values,
       records,
+      this.peers,
       (owner) => (owner as ConnectionImpl).controls.buffer?.raws,
     );
-    this.subscriber = new Subscriber(core, post, roster, holdings, values, (block, since) => {
+    this.subscriber = new Subscriber(core, post, roster, holdings, (block, since) => {
+      for (const owner of block.owners) this.peers.learn(owner);
       for (const call of block.calls) if (call[0] > since) this.calls.heard(call);
       this.controls.apply(block);
+      this.verdicts.apply(block);
     });
     this.whereabouts = new Whereabouts(
       core,
@@ -111,6 +116,7 @@ export class Parts {
     this.finder = new Finder(this);
     this.calls = new Calls(this);
     this.controls = new RemoteControls(this);
+    this.verdicts = new Verdicts(this);
     this.moves = new Moves(this);
     this.checkpoints = new Checkpoints(tasks, bus.maxBytes);
     this.recovery = new Recovery(this);
@@ -122,11 +128,20 @@ export class Parts {
     );
   }
 
+  /** Whether this server has every node of the world. */
+  private get hasAll(): boolean {
+    const { roster, handovers } = this;
+    const isAlone = roster.inState('live', 'draining', 'dead').every((member) => member === roster.self);
+    return isAlone && roster.known.has(roster.self) && handovers.ledger.openTick === Infinity;
+  }
+
   relay(moreKeys: Relay['moreKeys']): Relay {
     const { core, peers, calls, controls, errands, publisher, whereabouts, holdings, subscriber, moves, summons } =
       this;
     return {
       moreKeys,
+      hasAll: () => this.hasAll,
+      invalidate: (subject) => this.verdicts.invalidate(subject),
       controllers: () => peers.controllers,
       labelOf: (entity) => this.labelOf(entity),
       isAway: (entity) => errands.isAway(entity),

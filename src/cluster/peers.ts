@@ -15,7 +15,7 @@ const REMEMBERED_MS = 60_000;
 
 interface Remote {
   readonly connection: ConnectionImpl;
-  /** 0 while it is known only as the owner of ghosts. */
+  /** 0 until its profile has come. */
   home: number;
   /** Whether `home` is from news of a move, which a profile that was on its way must not undo. */
   hasMoved: boolean;
@@ -29,6 +29,7 @@ export class Peers {
   controllers: readonly ConnectionImpl[] = [];
   private readonly local = new Map<number, ConnectionImpl>();
   private readonly remote = new Map<number, Remote>();
+  private readonly reported = new WeakSet<ConnectionImpl>();
   private readonly tellLeft: (to: number, id: number) => void;
   private readonly tellMoved: (to: number, id: number) => void;
 
@@ -84,9 +85,22 @@ export class Peers {
   }
 
   describe(peer: Peer): Profile & { readonly inputTick: number } {
-    const { id, auth, join, seat, controls } = this.of(peer.id);
-    const json = JSON.stringify({ auth, join, seat });
-    return { id, home: this.homeOf(peer), json, inputTick: controls.buffer?.usedTick ?? 0 };
+    const connection = this.of(peer.id);
+    const { id, controls } = connection;
+    return { id, home: this.homeOf(peer), json: this.jsonOf(connection), inputTick: controls.buffer?.usedTick ?? 0 };
+  }
+
+  private jsonOf(connection: ConnectionImpl): string {
+    const { id, auth, join, seat } = connection;
+    try {
+      return JSON.stringify({ auth, join, seat });
+    } catch (cause) {
+      const message = `The auth of connection ${id} is no JSON, so other servers do not get it. Make it plain data.`;
+      if (!this.reported.has(connection))
+        this.server.core.reporter.report(new ReplicationError('BAD_VALUE', message, { cause }));
+      this.reported.add(connection);
+      return JSON.stringify({ join, seat });
+    }
   }
 
   learn({ id, home, json }: Profile): ConnectionImpl {

@@ -4,10 +4,13 @@ import type { Peer } from '../schema/handles.js';
 import type { Raw } from '../schema/values/type.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
+import type { Site } from '../world/extra.js';
 import { ABSENT, LOCAL } from '../world/flags.js';
+import type { Store } from '../world/store.js';
 import { type Announcement, type Block, packBlock } from './blocks.js';
+import type { Peers } from './peers.js';
 import type { Post } from './post.js';
-import { type Records, treeOf } from './records.js';
+import { type Records, travels, treeOf } from './records.js';
 import type { Values } from './values.js';
 
 /** A feed that nobody has asked for in this long ends. */
@@ -35,7 +38,19 @@ class Feed {
 }
 
 function emptyBlock(): Block {
-  return { tick: 0, after: 0, records: [], changes: [], leaves: [], calls: [], jumps: [], births: [], inputs: [] };
+  return {
+    tick: 0,
+    after: 0,
+    records: [],
+    changes: [],
+    leaves: [],
+    calls: [],
+    jumps: [],
+    births: [],
+    inputs: [],
+    owners: [],
+    invalid: [],
+  };
 }
 
 /** What a feed has said of one entity. */
@@ -43,13 +58,19 @@ interface Listing {
   readonly feed: Feed;
   /** By component and field; undefined for a component that is off. */
   readonly raws: (Raw[] | undefined)[];
+  /** The components that it gained at run time. */
+  readonly loose: readonly (readonly [Site, Raw[]])[];
   readonly links: readonly unknown[];
   inputs: readonly Raw[] | undefined;
   seenTick: number;
 }
 
 function linksOf({ extra }: EntityImpl): unknown[] {
-  return [extra?.parent, extra?.owner, extra?.container, extra?.audiences];
+  return [extra?.parent, extra?.owner, extra?.container, extra?.audiences, extra?.loose?.size ?? 0];
+}
+
+function copyOf({ store, row }: Site): Raw[] {
+  return store.columns.map((column) => (travels(column) ? column.clone(row) : undefined));
 }
 
 function isPublished({ entry, extra }: EntityImpl): boolean {
@@ -67,6 +88,7 @@ export class Publisher {
     private readonly post: Post,
     private readonly values: Values,
     private readonly records: Records,
+    private readonly peers: Peers,
     private readonly inputsOf: (owner: Peer) => readonly Raw[] | undefined,
   ) {}
 
@@ -103,6 +125,10 @@ export class Publisher {
 
   jumped(entity: EntityImpl): void {
     this.news.push({ entity, add: ({ block }) => block.jumps.push(entity.key) });
+  }
+
+  invalidated(entity: EntityImpl): void {
+    this.news.push({ entity, add: ({ block }) => block.invalid.push(entity.key) });
   }
 
   born({ spawner, prefab, turn }: Birth, { key }: EntityImpl): void {
@@ -154,38 +180,50 @@ export class Publisher {
   }
 
   private list(entity: EntityImpl, feed: Feed): Listing {
-    const { table, row } = entity;
-    const raws = table.stores.map(({ columns, present }) =>
-      present[row] === ABSENT
-        ? undefined
-        : columns.map((column) => (column.flag === LOCAL ? undefined : column.clone(row))),
-    );
-    const listing = { feed, raws, links: linksOf(entity), inputs: undefined, seenTick: 0 };
+    const { table, row, extra } = entity;
+    const raws = table.stores.map((store) => (store.present[row] === ABSENT ? undefined : copyOf({ store, row })));
+    const loose = [...(extra?.loose?.values() ?? [])].map((site) => [site, copyOf(site)] as const);
+    const listing = { feed, raws, loose, links: linksOf(entity), inputs: undefined, seenTick: 0 };
     this.listings.set(entity, listing);
-    feed.block.records.push(this.records.of(entity, false));
+    feed.block.records.push(this.records.of(entity));
+    if (extra?.owner && !feed.block.owners.some(({ id }) => id === extra.owner!.id)) {
+      const { id, home, json } = this.peers.describe(extra.owner);
+      feed.block.owners.push({ id, home, json });
+    }
     return listing;
   }
 
-  private compare(entity: EntityImpl, { feed, raws, links }: Listing): void {
+  private compare(entity: EntityImpl, { feed, raws, loose, links }: Listing): void {
     const { table, row, key, extra } = entity;
     const { stores } = table;
     // What was despawned between two ticks has lost its row.
     if (table.entities[row] !== entity || extra?.released) return;
     if (entity.alive) {
       let isSame = extra === undefined || linksOf(entity).every((link, i) => link === links[i]);
-      for (let i = 0; i < stores.length; i++)
-        isSame &&= !stores[i].toggle || (stores[i].present[row] === ABSENT) === !raws[i];
+      for (let i = 0; i < stores.length; i++) isSame &&= (stores[i].present[row] === ABSENT) === !raws[i];
+      for (const [site] of loose) isSame &&= extra!.loose!.get(site.store.component) === site;
       if (!isSame) return void this.list(entity, feed);
+      for (const [{ store, row }, last] of loose) this.compareFields(feed, key, store.component.name, store, row, last);
     }
-    for (let i = 0; i < stores.length; i++) {
-      const { columns } = stores[i];
-      const last = raws[i];
-      for (let k = 0; last && k < columns.length; k++) {
-        const column = columns[k];
-        if (column.flag === LOCAL || column.equals(row, last[k])) continue;
-        last[k] = column.clone(row);
-        feed.block.changes.push(key, i, k, this.values.packField(column, last[k]));
-      }
+    for (let i = 0; i < stores.length; i++) if (raws[i]) this.compareFields(feed, key, i, stores[i], row, raws[i]!);
+  }
+
+  private compareFields(
+    feed: Feed,
+    key: number,
+    component: number | string,
+    store: Store,
+    row: number,
+    last: Raw[],
+  ): void {
+    const { columns } = store;
+    // A despawn has cleared its server-only fields.
+    const isGone = store.present[row] === ABSENT;
+    for (let k = 0; k < columns.length; k++) {
+      const column = columns[k];
+      if ((column.flag === LOCAL && (isGone || !travels(column))) || column.equals(row, last[k])) continue;
+      last[k] = column.clone(row);
+      feed.block.changes.push(key, component, k, this.values.packField(column, last[k]));
     }
   }
 

@@ -1,4 +1,4 @@
-/** One entity as another server gets it: its replicated part for a ghost, or all of it to take it over. */
+/** One entity as another server gets it: for a ghost, or to take it over. */
 import type { Blueprint } from '../assets/entry.js';
 import type { PrefabDef } from '../assets/prefab.js';
 import { ReplicationError } from '../errors.js';
@@ -10,7 +10,7 @@ import type { Column } from '../world/column.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
 import type { Site } from '../world/extra.js';
-import { ABSENT, LOCAL } from '../world/flags.js';
+import { ABSENT } from '../world/flags.js';
 import { childrenOf } from '../world/tree.js';
 import type { Values } from './values.js';
 
@@ -34,9 +34,9 @@ export interface EntityRecord {
   readonly loose: readonly (readonly [name: string, fields: Fields])[];
 }
 
-/** @param isWhole Whether server-only fields count too. */
-export function travels({ flag, type }: Column, isWhole: boolean): boolean {
-  return flag !== LOCAL || (isWhole && !(type instanceof LocalType));
+/** Ghosts have server-only fields too, since the rules that hide things from a client run where its socket is. */
+export function travels({ type }: Column): boolean {
+  return !(type instanceof LocalType);
 }
 
 /** An entity and all below it, parents first. */
@@ -53,6 +53,7 @@ export function topOf(entity: EntityImpl): EntityImpl {
 
 export class Records {
   private definitions: Definitions | undefined = undefined;
+  private readonly reported = new Set<string>();
 
   /** @param prefabs Server-only prefabs, and `components` that are added at run time, which the protocol lacks. */
   constructor(
@@ -62,9 +63,8 @@ export class Records {
     private readonly components: readonly ComponentDef[],
   ) {}
 
-  of(entity: EntityImpl, isWhole: boolean): EntityRecord {
+  of(entity: EntityImpl): EntityRecord {
     const { key, table, row, entry, blueprint, extra } = entity;
-    const fieldsOf = (site: Site, base: readonly Raw[]): Fields => this.fieldsOf(site, base, isWhole);
     return {
       key,
       prefab: extra?.placement ? null : prefabOf(entry).name,
@@ -74,19 +74,19 @@ export class Records {
       container: extra?.container ?? null,
       audiences: extra?.audiences ?? null,
       released: extra?.released ?? false,
-      stores: table.stores.map((store) => fieldsOf({ store, row }, blueprint.prototypes[store.index].values)),
-      loose:
-        isWhole && extra?.loose
-          ? [...extra.loose].map(([{ name, defaults }, site]) => [name, fieldsOf(site, defaults.values)])
-          : [],
+      stores: table.stores.map((store) => this.fieldsOf({ store, row }, blueprint.prototypes[store.index].values)),
+      loose: [...(extra?.loose ?? [])].map(([{ name, defaults }, site]) => [
+        name,
+        this.fieldsOf(site, defaults.values),
+      ]),
     };
   }
 
-  private fieldsOf({ store, row }: Site, base: readonly Raw[], isWhole: boolean): Fields {
+  private fieldsOf({ store, row }: Site, base: readonly Raw[]): Fields {
     if (store.present[row] === ABSENT) return null;
     const fields: unknown[] = [];
     store.columns.forEach((column, i) => {
-      if (travels(column, isWhole) && !column.equals(row, base[i]))
+      if (travels(column) && !column.equals(row, base[i]))
         fields.push(i, this.values.packField(column, column.raw(row)));
     });
     return fields;
@@ -103,6 +103,18 @@ export class Records {
 
   componentOf(name: string): ComponentDef {
     return this.find('components', name);
+  }
+
+  /** For where nothing can be refused. What this server does not know is reported once, and left out. */
+  ifKnown<T>(look: () => T): T | undefined {
+    try {
+      return look();
+    } catch (error) {
+      if (!(error instanceof ReplicationError)) throw error;
+      if (!this.reported.has(error.message)) this.core.reporter.report(error);
+      this.reported.add(error.message);
+      return undefined;
+    }
   }
 
   private find<K extends 'prefabs' | 'components'>(

@@ -56,7 +56,6 @@ export class Recovery {
       tick: core.tick,
       held,
       testimony: handovers.ledger.testify(() => true),
-      sessions: this.parts.moves.tokens,
     };
     const { openTick } = handovers.ledger;
     yield* checkpoints.write(roster.self, checkpoint);
@@ -101,18 +100,17 @@ export class Recovery {
     for (const member of dead) {
       const checkpoint = yield* checkpoints.read(member);
       savedTicks.set(member, checkpoint?.tick ?? -Infinity);
-      if (!checkpoint) continue;
-      saved.push(checkpoint);
-      tasks.start(this.parts.moves.bury(checkpoint.sessions, member));
+      if (checkpoint) saved.push(checkpoint);
     }
     yield () => living.every((member) => answers.has(member) || roster.isSilenced(member));
     if (living.some((member) => !answers.has(member))) return;
     const held = saved.flatMap((checkpoint) => checkpoint.held);
     const testimonies = saved.map(({ testimony }) => testimony);
     for (const parcel of survivors(held, testimonies, [...answers.values()], savedTicks))
-      handovers.take(withHops(parcel, 1), false);
+      handovers.restore(withHops(parcel, 1));
     answers.clear();
     this.takeovers += dead.length;
+    tasks.start(this.parts.moves.bury());
     yield* this.save();
     for (const member of dead) yield* tasks.remove(`live.server.${member}`);
     yield () => dead.every((member) => !roster.known.has(member));

@@ -8,7 +8,6 @@ import type { Ghost, Holdings } from './holdings.js';
 import type { Post } from './post.js';
 import { QUIET_TICKS, WANTED_MS } from './publisher.js';
 import type { Roster } from './roster.js';
-import type { Values } from './values.js';
 
 /** How long a ghost that has left one feed waits for the next, and one whose server has died for its heir. */
 export const LIMBO_MS = 2000;
@@ -43,7 +42,6 @@ export class Subscriber {
     private readonly post: Post,
     private readonly roster: Roster,
     private readonly holdings: Holdings,
-    private readonly values: Values,
     /** Gets what a block has besides state, and the tick of the last block that was applied before it. */
     private readonly events: (block: Block, since: number) => void,
   ) {}
@@ -155,9 +153,13 @@ export class Subscriber {
   private applyChanges({ changes }: Block, from: number, label: string): void {
     for (let i = 0; i < changes.length; i += 4) {
       const entity = this.ghostOf(changes[i] as number, from, label)?.entity;
-      if (!entity) continue;
-      const column = entity.table.stores[changes[i + 1] as number].columns[changes[i + 2] as number];
-      this.holdings.write(entity, () => column.assign(entity.row, this.values.unpackField(column, changes[i + 3])));
+      if (entity)
+        this.holdings.filler.change(
+          entity,
+          changes[i + 1] as number | string,
+          changes[i + 2] as number,
+          changes[i + 3],
+        );
     }
   }
 
@@ -189,7 +191,7 @@ export class Subscriber {
     for (const ghost of this.holdings.ghosts.values()) {
       const { entity, label, source } = ghost;
       // What lies below a node and is never published goes when that does.
-      if (!entity.isRoot) continue;
+      if (!entity.isRoot && entity.extra?.parent) continue;
       const isFed = subscriptions.get(label)?.heard.has(source);
       if (ghost.limboUntil === undefined ? isFed : tick <= ghost.limboUntil) continue;
       ghost.graceTicks = (ghost.graceTicks ?? 0) - QUIET_TICKS;

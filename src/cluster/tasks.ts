@@ -58,6 +58,20 @@ export class Tasks {
     return stored && { value: decode(stored.bytes) as T, revision: stored.revision };
   }
 
+  /** The keys below a prefix whose values are wanted. */
+  *search<T>(prefix: string, isWanted: (value: T) => boolean): Task<Map<string, T>> {
+    const found = new Map<string, T>();
+    let isCurrent = false;
+    const hear = (key: string, stored: Stored | undefined): void => {
+      const value = stored && (decode(stored.bytes) as T);
+      if (value !== undefined && isWanted(value)) found.set(key.slice(this.prefix.length + 1), value);
+    };
+    const stop = this.bus.watch(`${this.prefix}.${prefix}`, hear, () => (isCurrent = true));
+    yield () => isCurrent;
+    stop();
+    return found;
+  }
+
   /** @returns False after a conflict, which may be with an earlier try of this very write. */
   *putBytes(key: string, bytes: Uint8Array, revision?: number): Task<boolean> {
     return (

@@ -1,6 +1,7 @@
 /** Values as they travel between servers: plain data at full precision. Ids and the protocol's numbers are shared. */
+import { ReplicationError } from '../errors.js';
 import type { Asset } from '../schema/values/refs.js';
-import { NO_WORLD, type Raw, type ValueType } from '../schema/values/type.js';
+import { NO_WORLD, placed, type Raw, type ValueType } from '../schema/values/type.js';
 import { numbersOf } from '../schema/values/vector.js';
 import { fromPlain, type Naming, type Resolving, toPlain } from '../storage/save/values.js';
 import type { Column } from '../world/column.js';
@@ -36,8 +37,28 @@ export class Values implements Naming, Resolving {
     return toPlain(type, raw, this);
   }
 
-  unpack(type: ValueType, plain: unknown): Raw {
-    return type.clone(fromPlain(type, plain, type.initial, this), this.core);
+  /** A game's codec may throw here though it did not at the sender, where its references led somewhere. */
+  private read(type: ValueType, plain: unknown, label: string): Raw | undefined {
+    try {
+      return type.clone(fromPlain(type, plain, type.initial, this), this.core);
+    } catch (error) {
+      const placedError = placed(error, `${label} from another server`);
+      if (!(placedError instanceof ReplicationError)) throw error;
+      this.core.reporter.report(placedError);
+      return undefined;
+    }
+  }
+
+  /** What cannot be read is reported, and becomes its type's default. */
+  unpack(type: ValueType, plain: unknown, label: string): Raw {
+    const raw = this.read(type, plain, label);
+    return raw === undefined ? type.clone(type.initial, this.core) : raw;
+  }
+
+  /** What cannot be read is reported, and `run` does not. */
+  use(type: ValueType, plain: unknown, label: string, run: (raw: Raw) => void): void {
+    const raw = this.read(type, plain, label);
+    if (raw !== undefined) run(raw);
   }
 
   packField(column: Column, raw: Raw): unknown {
@@ -46,7 +67,7 @@ export class Values implements Naming, Resolving {
   }
 
   unpackField(column: Column, plain: unknown): Raw {
-    if (!(column instanceof NumberColumn)) return this.unpack(column.type, plain);
+    if (!(column instanceof NumberColumn)) return this.unpack(column.type, plain, column.label);
     return column.axes ? { values: plain } : plain;
   }
 }

@@ -341,9 +341,11 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   /** Runs manual predicates again in the next tick: for an entity's hierarchy, for a connection, or all. */
   invalidate(subject?: Entity | Peer): void {
     const given: unknown = subject;
-    if (given === undefined) this.#replicator.invalidateViews(this.#sessions.joined);
-    else if (given instanceof ConnectionImpl) this.#replicator.invalidateViews([given]);
-    else this.#replicator.invalidate(nodeIn(this.#core, given, 'server.invalidate'));
+    const isView = given === undefined || given instanceof ConnectionImpl;
+    const judged = isView ? given : nodeIn(this.#core, given, 'server.invalidate');
+    if (judged instanceof EntityImpl) this.#replicator.invalidate(judged);
+    else this.#replicator.invalidateViews(judged ? [judged] : this.#sessions.joined);
+    this.#core.relay?.invalidate(judged);
   }
 
   /** Says in words why a client does or does not hold an entity. */

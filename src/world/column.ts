@@ -2,6 +2,7 @@
 import type { BitSink } from '../bits/sink.js';
 import type { BitSource } from '../bits/source.js';
 import type { FieldDef } from '../schema/component.js';
+import { LocalType } from '../schema/values/scalars.js';
 import { placed, type Raw, type ValueType } from '../schema/values/type.js';
 import { grown } from './bag.js';
 import { deadHandle, notAuthority, readOnlyNow } from './failures.js';
@@ -99,7 +100,11 @@ export abstract class Column {
 
   checkWritable(row: number): void {
     if (row < 0 || this.table.flags[row] & DEAD) throw this.gone();
-    if (this.flag === LOCAL) return;
+    if (this.flag === LOCAL) {
+      // The next news of a ghost would undo it.
+      if (!this.table.entities[row]?.isGhost || this.type instanceof LocalType) return;
+      throw notAuthority(`${this.label} cannot be written`, this.table.core);
+    }
     if (this.table.flags[row] & PROXY && !this.table.core.motion.mayWrite?.(this, row)) {
       throw notAuthority(`${this.label} cannot be written`, this.table.core);
     }

@@ -5,7 +5,7 @@ import type { ComponentDef } from '../schema/component.js';
 import { announceRemoval, releaseLoose } from './despawn.js';
 import type { EntityImpl } from './entity.js';
 import type { Site } from './extra.js';
-import { deadHandle } from './failures.js';
+import { deadHandle, notAuthority } from './failures.js';
 import { LOCAL } from './flags.js';
 import { announceComponent, runHook, setPresent } from './materialize.js';
 import { stillHas } from './signals.js';
@@ -13,6 +13,7 @@ import { startValues } from './start-values.js';
 import { nodeRootOf } from './tree.js';
 
 function checkSwitchable(entity: EntityImpl, component: ComponentDef, verb: 'added to' | 'removed from'): void {
+  if (entity.isGhost) throw notAuthority(`${component.name} cannot be ${verb} ${entity.name}`, entity.table.core);
   const toggle = entity.table.storeOf(component)?.toggle;
   if (toggle) return toggle.checkWritable(entity.row);
   const isItem = component.replicated && !entity.extra?.loose?.has(component) && nodeRootOf(entity) !== undefined;

@@ -13,6 +13,10 @@ export interface Relay {
   moreKeys(count: number): void;
   /** The players on other servers who own something here. */
   controllers(): readonly Peer[];
+  /** Whether no other server has a part of the world. */
+  hasAll(): boolean;
+  /** Has other servers run manual predicates again: for a node, for a player, or all. */
+  invalidate(subject: EntityImpl | Peer | undefined): void;
   labelOf(entity: EntityImpl): string;
   /** Whether what is asked of an entity must be passed on. */
   isAway(entity: EntityImpl): boolean;

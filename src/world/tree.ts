@@ -138,7 +138,7 @@ export function checkFree(entity: EntityImpl, doing: string): void {
   const { entry, name } = entity;
   const { core } = entity.table;
   if (core.locked) core.checkUnlocked(`${name} cannot ${doing}`);
-  if (entity.isProxy && (entry.options || entry.pinned))
+  if (entity.isProxy && (entry.options || entry.pinned || entity.isGhost))
     throw notAuthority(`${name} cannot ${doing}`, entity.table.core);
   const root = entry.pinned ? nodeRootOf(entity) : undefined;
   if (!root) return;

@@ -94,8 +94,12 @@ test('a component that is added at run time travels if it is listed, and otherwi
     const holder = components.length > 0 ? b : a;
     expect(holder.server.world.query(Note).map((one) => [one.id, one.get(Note).text])).toEqual([[chest.id, 'mine']]);
     expect(a.member.stats.abortedHandovers).toBe(1 - components.length);
-    if (holder === a)
-      expect(sim.errors.pop()!.message).toContain("does not know Note. List it in the cluster's components");
+    // b says so when it gets the ghost, and a when the entity is refused.
+    expect(sim.errors.splice(0).map(({ message }) => message)).toEqual(
+      Array(holder === a ? 2 : 0).fill(
+        expect.stringContaining("does not know Note. List it in the cluster's components"),
+      ),
+    );
     sim.nodes = [];
   }
 });

@@ -6,6 +6,7 @@ import { ComponentDef } from '../../schema/component.js';
 import type { Peer } from '../../schema/handles.js';
 import type { Core } from '../../world/core.js';
 import type { EntityImpl } from '../../world/entity.js';
+import { notAuthority } from '../../world/failures.js';
 import type { RestoreOptions, SaveData, Saves } from '../../world/saving.js';
 import { childrenOf, nodeRootOf } from '../../world/tree.js';
 import { entitiesOf } from './apply.js';
@@ -52,7 +53,12 @@ export class WorldSaves implements Saves {
     const { version = 0 } = options as { version?: number };
     if (!isWhole(version)) throw badArgument(`${place} needs a whole number for version, but got ${show(version)}.`);
     if (!root) this.checkIdle(place);
-    const entities = root ? hierarchyOf(root) : entitiesOf(core).filter(({ alive }) => alive);
+    if (root?.isGhost) throw notAuthority(`${root.name} cannot be saved`, core);
+    if (!root && core.relay?.hasAll() === false) {
+      const cause = 'world.save cannot see the whole world while other servers share it';
+      throw badArgument(`${cause}. Drain all but one and save there, or save hierarchies with entity.save.`);
+    }
+    const entities = root ? hierarchyOf(root) : entitiesOf(core).filter((entity) => entity.alive && !entity.isGhost);
     const data: SaveData = {
       kind: root ? 'hierarchy' : 'world',
       version,
@@ -85,6 +91,8 @@ export class WorldSaves implements Saves {
     const { core, own } = this;
     const misplaced = HIERARCHY_KEYS.find((key) => options[key] !== undefined);
     if (misplaced) throw badArgument(`world.restore got ${misplaced}, but the save is of a whole world. Leave it out.`);
+    if (core.relay)
+      throw badArgument("A whole world cannot be restored once a cluster runs. Restore it in the room's setup.");
     this.checkIdle('world.restore');
     const fingerprint = fingerprintOf(save);
     const peers = new Map(own.get(fingerprint) ? [...this.host.peers()].map((peer) => [peer.id, peer]) : []);
