@@ -34,10 +34,11 @@ export class Wander {
   }
 
   /** Gives a new villager a plan. @returns Where it starts. */
-  start(plan: Plan): Pose {
+  start(plan: Plan, nowMs: number): Pose {
     const { random } = this;
     plan.speed = random.range(0.9, 1.7);
-    plan.timer = random.range(-4, 30);
+    plan.pauses = random.next() < 0.12;
+    plan.endsAt = nowMs + random.range(0, plan.pauses ? 4000 : 30_000);
     plan.column = random.int(BLOCKS + 1);
     plan.row = random.int(BLOCKS + 1);
     setGoal(plan, streetCentre(plan.column), streetCentre(plan.row), ON_STREET);
@@ -53,14 +54,12 @@ export class Wander {
   }
 
   /** Advances a villager by `dt` seconds, and moves `pose` in place. */
-  step(pose: Pose, plan: Plan, dt: number): void {
-    const { timer } = plan;
-    if (timer < 0) plan.timer = timer + dt < 0 ? timer + dt : this.random.range(8, 40);
-    else if (timer < dt) plan.timer = -this.random.range(1.5, 7);
-    else {
-      plan.timer = timer - dt;
-      this.walk(pose, plan, dt);
+  step(pose: Pose, plan: Plan, nowMs: number, dt: number): void {
+    if (nowMs >= plan.endsAt) {
+      plan.pauses = !plan.pauses;
+      plan.endsAt = nowMs + (plan.pauses ? this.random.range(1500, 7000) : this.random.range(8000, 40_000));
     }
+    if (!plan.pauses) this.walk(pose, plan, dt);
   }
 
   private walk(pose: Pose, plan: Plan, dt: number): void {

@@ -15,8 +15,9 @@ export const Stroll = component(
     goalX: t.float(),
     goalZ: t.float(),
     speed: t.float(),
-    /** Seconds of walking left before a pause; when negative, seconds of the pause left. */
-    timer: t.float(),
+    pauses: t.bool(),
+    /** When the pause or the walk ends. A countdown would be news for other servers in every tick. */
+    endsAt: t.deadline(),
     /** The crossing last headed for. */
     column: t.int(),
     row: t.int(),
