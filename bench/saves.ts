@@ -32,13 +32,14 @@ function spawnAll(world: World): void {
   for (let i = 0; i < COUNT; i++) {
     const position = { x: 1000 * Math.sin(i), y: 0, z: 1000 * Math.cos(3 * i) };
     const rotation = { x: 0, y: Math.sin(i), z: 0, w: Math.cos(i) };
-    target = world.spawn(Soldier, {
+    const soldier: Entity = world.spawn(Soldier, {
       with: {
         Transform3D: { position, rotation },
         Unit: { hp: i % 1000, state: 'walk', target },
         Brain: { name: `soldier ${i}`, route: [i, i + 1, i + 2] },
       },
     });
+    target = soldier;
   }
 }
 
