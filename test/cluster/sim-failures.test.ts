@@ -135,6 +135,7 @@ test.each(SEEDS)(
       client.input(walk, () => ({ x: Math.floor(sim.nowMs / 2000) % 2 ? 1 : -1, fire: false }));
     sim.run(3000);
     const avatars = clients.map(avatarOf);
+    const mend = () => sim.nodes.forEach((one) => (one.port.setCut(false), (one.isPaused = false)));
     sim.broker.loss = 0.05;
     for (let turn = 0; turn < 12; turn++) {
       const node = pick(sim.nodes);
@@ -142,13 +143,13 @@ test.each(SEEDS)(
         () => (sim.kill(node), sim.add(node.name)),
         () => (node.isPaused = !node.isPaused),
         () => node.port.setCut(true),
-        () => sim.nodes.forEach((one) => (one.port.setCut(false), (one.isPaused = false))),
+        mend,
         () => (node.member.drain(), sim.add(node.name)),
       ])();
       sim.run(4000 * sim.random() ** 2);
     }
     sim.broker.loss = 0;
-    for (const node of sim.nodes) (node.port.setCut(false), (node.isPaused = false));
+    mend();
     sim.run(15_000);
     expectAll();
     expect(clients.map((client) => client.closeReason?.message ?? client.status)).toEqual(
