@@ -1,10 +1,9 @@
 /** Measures one adapter on one workload, and verifies what its clients decode. It needs `--expose-gc`. */
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Adapter, BenchClient, BenchServer, Info, Send } from './adapter.js';
 import { check, truth } from './check.js';
 import type { RichAdapter, RichClient, RichServer } from './rich-adapter.js';
 import { checkRich } from './rich-check.js';
-import { median, percentile, time } from './stats.js';
+import { median, memoryInUse, percentile, time } from './stats.js';
 import { applyEvents, isRich, type RichWorkload } from './workloads/rich-types.js';
 import { applyTick } from './workloads/tick.js';
 import type { Viewer, Workload } from './workloads/types.js';
@@ -35,15 +34,6 @@ const MEASURED = { minTicks: 20, budgetMs: 2000 };
 const JOINS = { warmUp: 4, measured: 5 };
 // With fewer entities, compiled code and fixed costs drown the figure.
 const HEAP = { ticks: 3, minEntities: 10_000 };
-
-async function memoryInUse(): Promise<number> {
-  for (let pass = 0; pass < 3; pass++) {
-    await sleep(10);
-    globalThis.gc!();
-  }
-  const { heapUsed, arrayBuffers } = process.memoryUsage();
-  return heapUsed + arrayBuffers;
-}
 
 class Harness {
   protected readonly budgets = { warmUp: WARM_UP, measured: MEASURED };

@@ -1,8 +1,8 @@
 /** Reads the command line. Every mistake in it is found here, before anything is measured. */
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { dirname, join, parse, resolve } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { join, parse, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
+import { readFlags, requireOutput, toList, toPositive, toSeed, toWhole } from './command.js';
 import { InputError } from './errors.js';
 import { loadTrace, requireWorkload, type TraceFile, workloadNames } from './workloads/index.js';
 
@@ -33,12 +33,10 @@ const FLAGS = {
   trace: { type: 'string' },
   'trace-unit': { type: 'string' },
   json: { type: 'string' },
-  help: { type: 'boolean', short: 'h' },
 } as const;
 
 const toEngine = (file: string): Engine => ({ name: parse(file).name, file });
 const namesOf = (engines: Engine[]) => engines.map(({ name }) => name);
-const toList = (text: string) => [...new Set(text.split(',').map((name) => name.trim()))];
 
 function builtInEngines(): Engine[] {
   const files = readdirSync(ENGINES_FOLDER).filter((file) => ADAPTER_FILE.test(file));
@@ -61,40 +59,16 @@ Times are medians over ticks.
                      rows are "id frame x y z" with z up, and # starts a comment
   --trace-unit N     metres per unit of the trace (default: the unit in its header, or 1)
   --json FILE        also writes the figures of every run to FILE
-  --help             shows this text`;
+  --help             shows this text
+
+A first word runs another benchmark. These have a --help of their own:
+
+  rough    the bytes that each kind of rough value costs, beside Colyseus
+  garbage  the bytes that a steady tick allocates, and where
+  scale    ten times the world, and a million still entities`;
 }
 
-/** Parses leniently and then objects, because the strict parser's messages run over several lines. */
-function readFlags(args: string[]) {
-  for (const token of parseArgs({ args, options: FLAGS, strict: false, tokens: true }).tokens) {
-    if (token.kind === 'positional') {
-      throw new InputError(`Unexpected argument "${token.value}". Options go after "--": npm run bench -- --help.`);
-    }
-    if (token.kind !== 'option') continue;
-    const { name, rawName, value, inlineValue } = token;
-    if (!Object.hasOwn(FLAGS, name)) throw new InputError(`Unknown option ${rawName}. --help lists the options.`);
-    if (name === 'help') return { help: true };
-    if (value === undefined || (!inlineValue && value.startsWith('--'))) {
-      throw new InputError(`${rawName} needs a value. --help lists the options.`);
-    }
-  }
-  return parseArgs({ args, options: FLAGS, strict: false }).values;
-}
-
-function toNumber(flag: string, text: string, wanted: string, accepts: (value: number) => boolean): number {
-  const value = text.trim() === '' ? NaN : Number(text);
-  if (Number.isFinite(value) && accepts(value)) return value;
-  throw new InputError(`${flag} must be ${wanted}, not "${text}".`);
-}
-
-const toPositive = (flag: string, text: string) => toNumber(flag, text, 'a number above 0', (value) => value > 0);
-
-function toWhole(flag: string, text: string, low: number, high: number): number {
-  const accepts = (value: number) => Number.isInteger(value) && value >= low && value <= high;
-  return toNumber(flag, text, `a whole number from ${low} to ${high}`, accepts);
-}
-
-function chooseEngines(only: string | undefined, files: string[]): Engine[] {
+export function chooseEngines(only: string | undefined, files: string[]): Engine[] {
   for (const file of files) {
     if (!existsSync(file)) throw new InputError(`--engine: ${file} does not exist. Give the path of an adapter.`);
     if (!ADAPTER_FILE.test(file)) throw new InputError(`--engine: ${file} is not a .mjs, .js or .ts file.`);
@@ -110,17 +84,10 @@ function chooseEngines(only: string | undefined, files: string[]): Engine[] {
   throw new InputError(`Unknown engine "${unknown ?? only}". Choose from ${known.join(', ')}.`);
 }
 
-function requireOutput(file: string): string {
-  const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory();
-  if (isFolder(file)) throw new InputError(`--json: ${file} is a folder. Name a file in it.`);
-  if (!isFolder(dirname(file))) throw new InputError(`--json: there is no folder ${dirname(file)}. Create it first.`);
-  return file;
-}
-
 /** Relative paths start from `folder`. */
 export function parseOptions(args: string[], folder: string): Options | 'help' {
-  const flags = readFlags(args) as ReturnType<typeof parseArgs<{ options: typeof FLAGS }>>['values'];
-  if (flags.help) return 'help';
+  const flags = readFlags(args, FLAGS);
+  if (flags === 'help') return 'help';
   const toPath = (path: string) => resolve(folder, path);
 
   const unit = flags['trace-unit'] === undefined ? undefined : toPositive('--trace-unit', flags['trace-unit']);
@@ -134,10 +101,10 @@ export function parseOptions(args: string[], folder: string): Options | 'help' {
     engines: chooseEngines(flags.only, (flags.engine ?? []).map(toPath)),
     workloads,
     scale: toPositive('--scale', flags.scale ?? '1'),
-    seed: toWhole('--seed', flags.seed ?? '1', 0, 2 ** 32 - 1),
+    seed: toSeed(flags.seed),
     runs: toWhole('--runs', flags.runs ?? '1', 1, 1000),
     trace,
-    json: flags.json === undefined ? undefined : requireOutput(toPath(flags.json)),
+    json: flags.json === undefined ? undefined : requireOutput('--json', toPath(flags.json)),
   };
   // A bad trace is reported once, not by every engine's process.
   if (trace) loadTrace(trace.file, { unit });

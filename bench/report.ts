@@ -19,15 +19,15 @@ const TITLES: Record<keyof Figures, string> = {
 const KEYS = Object.keys(TITLES) as (keyof Figures)[];
 const COMPARED = ['serverMs', 'clientMs', 'bytes'] as const;
 
-const row = (cells: string[]) => `| ${cells.join(' | ')} |`;
+export const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;
 const noteOf = ({ runs }: Result) => runs.find((run) => 'note' in run)?.note;
 
-function head(labels: string[], figures: string[]): string {
+export function head(labels: string[], figures: string[]): string {
   return `${row([...labels, ...figures])}\n${row([...labels.map(() => '---'), ...figures.map(() => '--:')])}`;
 }
 
 /** Three significant digits, or a whole number from 100 up. */
-function format(value: number): string {
+export function format(value: number): string {
   if (!Number.isFinite(value)) return '';
   return value >= 100 ? Math.round(value).toLocaleString('en-US') : String(Number(value.toPrecision(3)));
 }

@@ -1,29 +1,18 @@
 /** Runs each engine on each workload and prints the tables. `--help` lists the options. */
-import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { InputError } from './errors.js';
+import { runApart } from './apart.js';
+import { runCommand, USER_FOLDER } from './command.js';
 import type { Outcome } from './measure.js';
 import { type Engine, help, type Options, parseOptions } from './options.js';
 import { ratioTable, type Result, tableHead, tableRow } from './report.js';
 
-const TIMEOUT_MS = 120_000;
-
-const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-
 function measureApart(engine: Engine, workload: string, { scale, seed, trace }: Options): Outcome {
-  const node = ['--expose-gc', '--import', import.meta.resolve('tsx')];
-  const args = [...node, here('child.ts'), engine.file, workload, JSON.stringify({ scale, seed, trace })];
-  // The config decides how class fields compile, so it must not depend on the current folder.
-  const env = { ...process.env, TSX_TSCONFIG_PATH: here('tsconfig.json') };
-  const child = spawnSync(process.execPath, args, { encoding: 'utf8', timeout: TIMEOUT_MS, env });
-  // An adapter may print lines of its own first.
-  const lastLine = child.status === 0 ? child.stdout.trim().split('\n').at(-1) : undefined;
-  if (lastLine?.startsWith('{')) return JSON.parse(lastLine) as Outcome;
-  const reason = child.error?.message ?? (child.stderr.trim() || 'it ended without a result');
-  console.error(`${engine.name} failed on ${workload}: ${reason}`);
-  process.exitCode = 1;
-  return { note: 'FAILED' };
+  const args = [engine.file, workload, JSON.stringify({ scale, seed, trace })];
+  return (
+    runApart<Outcome>(new URL('child.ts', import.meta.url), args, `${engine.name} failed on ${workload}`) ?? {
+      note: 'FAILED',
+    }
+  );
 }
 
 function run(options: Options): void {
@@ -45,13 +34,8 @@ function run(options: Options): void {
   if (options.json) writeFileSync(options.json, JSON.stringify(results, null, 1));
 }
 
-try {
-  // npm runs scripts in the project's root, and leaves the user's folder in INIT_CWD.
-  const options = parseOptions(process.argv.slice(2), process.env.INIT_CWD ?? process.cwd());
+await runCommand((args) => {
+  const options = parseOptions(args, USER_FOLDER);
   if (options === 'help') console.log(help());
   else run(options);
-} catch (error) {
-  if (!(error instanceof InputError)) throw error;
-  console.error(error.message);
-  process.exitCode = 2;
-}
+});

@@ -1,4 +1,5 @@
-/** Timing and order statistics. */
+/** Timing, memory and order statistics. */
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /** `fraction` is from 0 to 1. */
 export function percentile(values: readonly number[], fraction: number): number {
@@ -12,4 +13,14 @@ export function time(work: () => void): number {
   const start = performance.now();
   work();
   return performance.now() - start;
+}
+
+/** In bytes, typed arrays included. It needs `--expose-gc`. */
+export async function memoryInUse(): Promise<number> {
+  for (let pass = 0; pass < 3; pass++) {
+    await sleep(10);
+    globalThis.gc!();
+  }
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
 }

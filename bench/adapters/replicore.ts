@@ -3,14 +3,14 @@ import { Client, component, type Entity, prefab, protocol, type Protocol } from 
 import { Replicated, Server, t, Transform3D, type World } from 'replicore';
 import type { Adapter, BenchClient, BenchServer, DecodedEntity, Info, Send } from '../adapter.js';
 import type { Entity as Spawned } from '../adapter.js';
-import { WORLD } from '../workloads/types.js';
+import { type Sink, WORLD } from '../workloads/types.js';
 
-const Stats = component('Stats', {
+export const Stats = component('Stats', {
   health: t.int({ min: 0, max: 100 }),
   kind: t.int({ min: 0, max: 15 }),
   name: t.string(),
 });
-const Pose = component('Pose', {
+export const Pose = component('Pose', {
   position: t.vec3({ step: WORLD.step }),
   yaw: t.angle({ steps: WORLD.yawSteps }),
 });
@@ -67,36 +67,49 @@ export const transform: Style<Entity<typeof Transform3D | typeof Stats>> = {
     }),
 };
 
+/** A grid needs the built-in transform. */
+export const leanest = ({ radius }: Info): Style => (radius === Infinity ? angle : transform);
+
+/** The game's entities, by the workload's ids. */
+export type ById = (Entity<typeof Stats> | undefined)[];
+
+/** One way for the game to write to its world. It keeps `byId` up to date. */
+export type Writer = (world: World, style: Style, byId: ById) => Sink;
+
+export const assign: Writer = (world, style, byId) => ({
+  spawn(entity) {
+    byId[entity.id] = style.spawn(world, entity);
+  },
+  despawn(id) {
+    byId[id]!.despawn();
+    byId[id] = undefined;
+  },
+  move: style.mover(byId),
+  setHealth(id, health) {
+    byId[id]!.get(Stats).health = health;
+  },
+});
+
 const CELL_METRES = 32;
 /** The benchmark's clients decode afterwards, so they answer no pings. A join is timed whole, as in the other engines. */
 const limits = { silenceMs: Infinity, snapshotBytes: Infinity, snapshotEntities: Infinity };
 
-function protocolFor({ radius }: Info): Protocol {
+export function protocolFor({ radius }: Info): Protocol {
   const space = { step: WORLD.step, angleSteps: WORLD.yawSteps, cell: radius === Infinity ? undefined : CELL_METRES };
   return protocol({ name: 'bench', prefabs: [Walker, Body], space });
 }
 
 function ignore(): void {}
 
-function createServer(info: Info, style: Style): BenchServer {
+function createServer(info: Info, style: Style, write: Writer): BenchServer {
   const game = protocolFor(info);
   const server = new Server(game, { limits });
-  const byId = new Array<Entity<typeof Stats> | undefined>(info.capacity).fill(undefined);
+  const byId: ById = new Array(info.capacity).fill(undefined);
   let greeting: Uint8Array;
   new Client(game, { send: (bytes) => (greeting = bytes), close: ignore });
   let send: Send = ignore;
   return {
-    spawn(entity) {
-      byId[entity.id] = style.spawn(server.world, entity);
-    },
-    despawn(id) {
-      byId[id]!.despawn();
-      byId[id] = undefined;
-    },
-    move: style.mover(byId),
-    setHealth(id, health) {
-      byId[id]!.get(Stats).health = health;
-    },
+    ...write(server.world, style, byId),
     connect({ follow, radius }) {
       const index = server.connections.length;
       server.accept({ send: (bytes) => send(index, bytes), close: ignore }).receive(greeting, server.world.nowMs);
@@ -123,9 +136,9 @@ function createClient(info: Info, style: Style): BenchClient {
   };
 }
 
-export function createAdapter(styleFor: (info: Info) => Style): Adapter {
+export function createAdapter(styleFor: (info: Info) => Style, write = assign): Adapter {
   return {
-    createServer: (info) => createServer(info, styleFor(info)),
+    createServer: (info) => createServer(info, styleFor(info), write),
     createClient: (info) => createClient(info, styleFor(info)),
   };
 }

@@ -1,5 +1,5 @@
 /** Replicore with a position and an angle, or with Transform3D where a grid needs it. */
-import { angle, createAdapter, transform } from '../adapters/replicore.js';
+import { createAdapter, leanest } from '../adapters/replicore.js';
 
-export const { createServer, createClient } = createAdapter(({ radius }) => (radius === Infinity ? angle : transform));
+export const { createServer, createClient } = createAdapter(leanest);
 export { rich } from '../adapters/replicore-rich.js';

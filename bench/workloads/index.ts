@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { InputError } from '../errors.js';
 import { loadTrace } from './recorded.js';
 import { createRich } from './rich.js';
+import { createRough } from './rough.js';
 import { createSynthetic, SYNTHETIC, type SyntheticOptions } from './synthetic.js';
 import type { Workload } from './types.js';
 
@@ -32,6 +33,7 @@ export const RECORDED: Readonly<Record<string, TraceFile>> = {
 export function workloadNames(): string[] {
   return [
     ...Object.keys(SYNTHETIC),
+    'rough',
     'rich',
     ...Object.keys(RECORDED).filter((name) => existsSync(RECORDED[name].file)),
   ];
@@ -51,6 +53,7 @@ export function requireWorkload(name: string, trace?: TraceFile): void {
 /** Recorded workloads ignore the scale, the seed and the tick count. */
 export function createWorkload(name: string, options: WorkloadOptions = {}): Workload {
   requireWorkload(name, options.trace);
+  if (name === 'rough') return createRough(options);
   if (name === 'rich') return createRich(options);
   const source = name === 'trace' ? options.trace : RECORDED[name];
   return source ? loadTrace(source.file, { name, unit: source.unit }) : createSynthetic(name, options);

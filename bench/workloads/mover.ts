@@ -22,6 +22,8 @@ export class Mover {
     private readonly random: () => number,
     /** Multiplies its speed. */
     private readonly pace = 1,
+    /** The map's side. */
+    private readonly size: number = WORLD.size,
   ) {
     this.x = x;
     this.z = z;
@@ -40,8 +42,8 @@ export class Mover {
     const wanted = Number.isNaN(this.heading) ? this.curve : clamp(6 * error, -6, 6);
     this.turn += 0.35 * (wanted - this.turn);
     this.yaw = wrapAngle(this.yaw + this.turn * DT);
-    this.x = clamp(this.x + Math.sin(this.yaw) * this.speed * DT * this.pace, 0, WORLD.size - 1);
-    this.z = clamp(this.z + Math.cos(this.yaw) * this.speed * DT * this.pace, 0, WORLD.size - 1);
+    this.x = clamp(this.x + Math.sin(this.yaw) * this.speed * DT * this.pace, 0, this.size - 1);
+    this.z = clamp(this.z + Math.cos(this.yaw) * this.speed * DT * this.pace, 0, this.size - 1);
     return true;
   }
 
@@ -52,7 +54,7 @@ export class Mover {
     if (random() < DT / 8) this.cruise = 1.5 + 5.5 * random();
     if (random() < DT / 2) this.curve = random() < 0.5 ? 0 : 2 * random() - 1;
     if (random() < DT / 6) this.heading = TAU * random();
-    const half = WORLD.size / 2;
+    const half = this.size / 2;
     if (Math.max(Math.abs(this.x - half), Math.abs(this.z - half)) > half - 8) {
       this.heading = Math.atan2(half - this.x, half - this.z);
     }

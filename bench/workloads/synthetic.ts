@@ -21,6 +21,8 @@ export interface SyntheticOptions {
   readonly scale?: number;
   readonly seed?: number;
   readonly ticks?: number;
+  /** The map's side in metres. Only Replicore's adapters take one above `WORLD.size`. */
+  readonly size?: number;
 }
 
 export const SYNTHETIC: Readonly<Record<string, Spec>> = {
@@ -35,7 +37,8 @@ export function terrain(x: number, z: number): number {
   return 40 + 12 * Math.sin(x / 140) * Math.cos(z / 170) + 1.5 * Math.sin(x / 23 + z / 31);
 }
 
-export function createSynthetic(name: string, { scale = 1, seed = 1, ticks }: SyntheticOptions): Workload {
+export function createSynthetic(name: string, options: SyntheticOptions): Workload {
+  const { scale = 1, seed = 1, ticks, size = WORLD.size } = options;
   const spec = SYNTHETIC[name];
   const scaled = (count: number) => Math.max(1, Math.round(count * scale));
   const count = scaled(spec.entities);
@@ -46,13 +49,13 @@ export function createSynthetic(name: string, { scale = 1, seed = 1, ticks }: Sy
   const movers = new Array<Mover | null>(count + churn).fill(null);
   let serial = 0;
   function create(id: number): Entity {
-    const x = Math.fround(8 + random() * (WORLD.size - 16));
-    const z = Math.fround(8 + random() * (WORLD.size - 16));
+    const x = Math.fround(8 + random() * (size - 16));
+    const z = Math.fround(8 + random() * (size - 16));
     const y = Math.fround(terrain(x, z));
     const yaw = Math.fround(TAU * random());
     const entity = { id, x, y, z, yaw, health: 1 + below(100), kind: below(16), name: nameFor(serial) };
     // The first always moves, so that viewers have someone to follow at any scale.
-    movers[id] = serial++ === 0 || random() < spec.moving ? new Mover(entity, random) : null;
+    movers[id] = serial++ === 0 || random() < spec.moving ? new Mover(entity, random, 1, size) : null;
     return entity;
   }
 

@@ -36,11 +36,11 @@ test.each(['room', 'join'])('an engine that drops moves gets no figures on %s', 
   await expect(measure(broken, createWorkload(name, { scale: 0.01, ticks: 6 }))).rejects.toThrow(/Expected/);
 });
 
-test.each(['bitecs-diff', 'bitecs-dirty', 'colyseus-collection', 'colyseus-map', 'limit'])(
+test.each(['bitecs-diff', 'bitecs-dirty', 'colyseus-collection', 'colyseus-map', 'limit', 'replicore-columns'])(
   '%s passes on small workloads',
   async (engine) => {
     const adapter: Adapter = await import(`../../bench/engines/${engine}.ts`);
-    for (const name of ['room', 'world', 'churn', 'join']) {
+    for (const name of ['room', 'world', 'churn', 'join', 'rough']) {
       const outcome = await measure(adapter, createWorkload(name, { scale: 0.02, ticks: 12 }));
       expect(outcome).toHaveProperty('bytes');
     }

@@ -4,7 +4,7 @@ import { createWorkload } from '../../bench/workloads/index.js';
 
 const small = (name: string, seed?: number) => createWorkload(name, { scale: 0.02, ticks: 20, seed });
 
-test.each(['room', 'idle', 'world', 'churn', 'join'])('%s depends on its seed alone', (name) => {
+test.each(['room', 'idle', 'world', 'churn', 'join', 'rough'])('%s depends on its seed alone', (name) => {
   expect(small(name, 7)).toEqual(small(name, 7));
   expect(small(name, 7).ticks).not.toEqual(small(name, 8).ticks);
 });
