@@ -1,0 +1,40 @@
+import { spawnSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { sampleAllocations } from '../../bench/garbage/sampler.js';
+import { CASES } from '../../bench/scale/cases.js';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+
+function bench(line: string) {
+  const [name, ...args] = line.split(' ');
+  return spawnSync(process.execPath, ['--import', 'tsx', `bench/${name}/run.ts`, ...args], {
+    cwd: root,
+    encoding: 'utf8',
+  });
+}
+
+test.each([
+  ['rough --kinds health --ticks 2', /^\| health( \| [\d.]+){6} \|$/m],
+  ['garbage --workloads room --scale 0.02 --warm-up 2 --ticks 5', /^\| room \| replicore( \| [\d,]+){4} \|$/m],
+  ['scale --cases tenfold --scale 0.01 --ticks 3', /^\| tenfold \| replicore \| 200 → 2,000 \| 5 → 50 \| \d/m],
+])('%s prints its table', (line, row) => {
+  expect(bench(line)).toMatchObject({ status: 0, stderr: '', stdout: expect.stringMatching(row) });
+});
+
+test('the sampler finds garbage that has been collected, and its place', async () => {
+  let last;
+  function litter() {
+    for (let i = 0; i < 5000; i++) last = new Array(1000).fill(i);
+  }
+  const [largest] = await sampleAllocations(litter);
+  expect(last).toHaveLength(1000);
+  expect(largest.place).toMatch(/^litter .*commands\.test\.ts/);
+  expect(largest.bytes / 40e6).toBeCloseTo(1, 1);
+});
+
+test.each(['still', 'still-between', 'still-unseen'])('%s adds entities and nothing else', (name) => {
+  const [plain, grown] = CASES[name]({ scale: 0.003, seed: 1, ticks: 2 });
+  expect(new Set(grown.initial.map(({ id }) => id)).size).toBe(plain.initial.length + 3000);
+  expect(grown.ticks).toBe(plain.ticks);
+});
