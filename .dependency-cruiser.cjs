@@ -15,11 +15,11 @@ const LAYERS = [
   ['session/', 'cluster/'],
   ['index.ts'],
   ['files/'],
-  ['browser/', 'node/', 'testing/', 'three/', 'react/'],
+  ['browser/', 'node/', 'inspector/', 'testing/', 'three/', 'react/'],
   ['qtn/', 'nats/'],
   ['cli/'],
 ];
-const NEIGHBOURS_ALLOWED = { 'node/': ['browser/'] };
+const NEIGHBOURS_ALLOWED = { 'node/': ['browser/', 'inspector/'], 'inspector/': ['browser/', 'testing/'] };
 
 const anyOf = (parts) => `^src/(${parts.join('|').replaceAll('.', '\\.')})`;
 const rule = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
@@ -59,8 +59,8 @@ module.exports = {
     ),
     rule(
       'portable-core',
-      'Only src/node, src/nats, src/files, src/qtn and src/cli may import a package or a Node built-in: the rest also runs in a browser.',
-      { path: '^src/', pathNot: '^src/(node|nats|files|qtn|cli|three|react)/' },
+      'Only src/node, src/inspector, src/nats, src/files, src/qtn and src/cli may import a package or a Node built-in: the rest also runs in a browser.',
+      { path: '^src/', pathNot: '^src/(node|inspector|nats|files|qtn|cli|three|react)/' },
       { pathNot: '^src/' },
     ),
     rule(

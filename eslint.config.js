@@ -26,6 +26,11 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
   },
   {
+    // The inspector's page infers the types of its answers from the code that makes them.
+    files: ['src/inspector/**'],
+    rules: { '@typescript-eslint/explicit-module-boundary-types': 'off' },
+  },
+  {
     // Pages with a strict content security policy forbid code made from strings.
     files: ['src/**'],
     languageOptions: { globals: globals.browser },
@@ -33,7 +38,14 @@ export default defineConfig(
   },
   {
     files: ['src/**'],
-    ignores: ['src/browser/**', 'src/node/**', 'src/nats/**', 'src/cli/**', 'src/testing/conditioner.ts'],
+    ignores: [
+      'src/browser/**',
+      'src/node/**',
+      'src/inspector/**',
+      'src/nats/**',
+      'src/cli/**',
+      'src/testing/conditioner.ts',
+    ],
     rules: {
       'no-restricted-globals': [
         'error',

@@ -8,11 +8,12 @@ await install();
 
 const passes = async (...command) => (await run(command)) === 0;
 const tsc = (project) => passes(...tool('typescript', 'tsc'), '--project', project);
-const folders = ['src', 'bench', 'examples'].filter((folder) => existsSync(join(root, folder)));
+const folders = ['src', 'inspector', 'bench', 'examples'].filter((folder) => existsSync(join(root, folder)));
 
 const CHECKS = {
   // First, because the benchmark, the examples and publint read dist.
   'types of src': tryBuild,
+  "types of the inspector's page": () => tsc('inspector/tsconfig.json'),
   'types of bench': () => tsc('bench/tsconfig.json'),
   'types of examples': () => !folders.includes('examples') || tsc('tsconfig.examples.json'),
   ESLint: () => passes(...tool('eslint'), '--max-warnings', '0', '.'),

@@ -35,8 +35,11 @@ export async function install() {
 
 function isBuilt() {
   // Folders count too, because deleting a source changes only its folder's time.
-  const sources = readdirSync(join(root, 'src'), { recursive: true }).map((name) => join('src', name));
-  const inputs = [...sources, 'src', 'tsconfig.json', 'package.json', 'package-lock.json'];
+  const sources = ['src', 'inspector'].flatMap((folder) => [
+    folder,
+    ...readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
+  ]);
+  const inputs = [...sources, 'tsconfig.json', 'package.json', 'package-lock.json'];
   const builtMs = modifiedMs(BUILD_STAMP);
   return existsSync(join(root, 'dist/index.js')) && inputs.every((path) => modifiedMs(join(root, path)) < builtMs);
 }
@@ -48,6 +51,7 @@ export async function tryBuild() {
   rmSync(BUILD_STAMP, { force: true });
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   if ((await run([...tool('typescript', 'tsc'), '--project', 'tsconfig.json'], TO_STDERR)) !== 0) return false;
+  if ((await run([process.execPath, join(root, 'scripts/page.js')], TO_STDERR)) !== 0) return false;
   // npm does this only when it links the command, and a rebuild would undo it.
   chmodSync(join(root, 'dist/cli/main.js'), 0o755);
   mkdirSync(join(root, '.cache'), { recursive: true });

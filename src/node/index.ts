@@ -4,4 +4,5 @@ export { readSave, type ReadSaveOptions, writeSave } from './saves.js';
 export { type Host, serve } from './serve.js';
 export type { DatagramOptions } from './datagram-options.js';
 export type { HostLimits } from './host-limits.js';
+export type { InspectorOptions } from './inspector.js';
 export type { ServeOptions } from './serve-options.js';

@@ -46,7 +46,7 @@ export class Instance implements Entry {
   readonly disposed: Promise<void>;
   state: 'starting' | 'running' | 'ended' = 'starting';
   share: Share | undefined = undefined;
-  private server: Server | undefined = undefined;
+  server: Server | undefined = undefined;
   private readonly sockets = new Set<ClientSocket>();
   /** If it is still empty then, it stops. Until its first client or seat, it waits as long as a seat would. */
   private emptyUntilMs = Infinity;
@@ -154,6 +154,7 @@ export class Instance implements Entry {
       if (isTaken) counters?.failed(error.code);
       else monitor.report(error, this.id);
     });
+    monitor.onServer?.(server);
     if (!counters) return;
     server.onJoin(() => counters.joined(this.kind));
     server.onLeave((_, { code }) => counters.left(this.kind, code));

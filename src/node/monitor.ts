@@ -1,5 +1,6 @@
 /** What a host tells its operator: errors that no room has taken, and counts for the metrics. */
 import { messageOf, ReplicationError } from '../errors.js';
+import type { Server } from '../server/server.js';
 
 /** Every argument is from a fixed set, since each becomes a label. */
 export interface Counters {
@@ -13,6 +14,8 @@ export interface Counters {
 export class Monitor {
   /** Set when metrics are asked for. */
   counters: Counters | undefined = undefined;
+  /** Set when the inspector is on. */
+  onServer: ((server: Server) => void) | undefined = undefined;
   bytesSent = 0;
   bytesReceived = 0;
 

@@ -1,8 +1,9 @@
-/** The plain HTTP routes of a host: its health, its listing and its metrics. */
+/** The plain HTTP routes of a host: its health, its listing, its metrics and its inspector. */
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { now } from '../browser/drive.js';
 import { show } from '../errors.js';
+import type { Site } from '../inspector/site.js';
 import type { RoomInfo } from '../server/rooms.js';
 import type { Gate } from './gate.js';
 import type { Matchmaker } from './matchmaker.js';
@@ -28,8 +29,9 @@ function hasToken({ headers }: IncomingMessage, token: string): boolean {
 }
 
 export class Pages {
+  inspector: Site | undefined = undefined;
   private readonly byPath = new Map<string, Page>();
-  private readonly prefix: string;
+  readonly prefix: string;
 
   constructor(
     path: string | undefined,
@@ -57,6 +59,7 @@ export class Pages {
 
   readonly handle = (request: IncomingMessage, response: ServerResponse, next?: () => void): boolean => {
     const [path, query] = splitUrl(request);
+    if (this.inspector?.handle(request, response, path)) return true;
     const page = request.method === 'GET' || request.method === 'HEAD' ? this.byPath.get(path) : undefined;
     if (page) page(request, response, query);
     else next?.();

@@ -7,6 +7,7 @@ import { RoomDef } from '../server/room.js';
 import { checkDatagramOptions, type DatagramOptions } from './datagram-options.js';
 import { type Cluster, ClusterDef } from './fleet.js';
 import type { HostLimits } from './host-limits.js';
+import { checkInspectorOptions, type InspectorOptions } from './inspector.js';
 import type { Origins } from './origins.js';
 import type { Kind } from './plan.js';
 
@@ -32,6 +33,8 @@ export interface ServeOptions {
   readonly listing?: boolean;
   /** Adds the `/metrics` route, for Prometheus. With a token, it answers only that bearer. */
   readonly metrics?: boolean | { readonly token: string };
+  /** Serves the inspector at `/inspector`. Without a token it answers only this machine, and is off in production. */
+  readonly inspector?: boolean | InspectorOptions;
   /** Gets the errors of the host, and of rooms that have no `onError`. Without it, they go to the console. */
   readonly onError?: (error: ReplicationError, roomId?: string) => unknown;
 }
@@ -48,6 +51,7 @@ const KEYS = [
   'proxies',
   'listing',
   'metrics',
+  'inspector',
   'onError',
 ];
 
@@ -85,6 +89,7 @@ export function checkServeOptions(options: ServeOptions): void {
     throw badArgument(`serve: path must start with /, but is ${show(path)}.`);
   checkOperations(options);
   checkDatagramOptions(options.datagrams);
+  checkInspectorOptions(options.inspector);
   // Not shown, since what was meant for cluster() may hold its secrets.
   if (options.cluster !== undefined && !((options.cluster as unknown) instanceof ClusterDef))
     throw badArgument("serve: cluster must be what cluster() returns. Import that from 'replicore/cluster'.");

@@ -13,6 +13,7 @@ import type { ClusterDef, HostCluster } from './fleet.js';
 import { Gate, MOST_TOLD } from './gate.js';
 import { homeOf, hostClusterOf } from './home.js';
 import { type HostLimits, resolveHostLimits } from './host-limits.js';
+import { openInspector } from './inspector.js';
 import { addressOf, DEFAULT_PORT, listen } from './listen.js';
 import { Matchmaker } from './matchmaker.js';
 import { Monitor } from './monitor.js';
@@ -29,11 +30,13 @@ export interface Host {
   readonly port: number;
   /** The UDP port, if there are `datagrams`. */
   readonly datagramPort: number | undefined;
+  /** The address of the inspector's page, if that is on. */
+  readonly inspectorUrl: string | undefined;
   readonly rooms: Rooms;
   /** Set if `serve` was given a cluster. */
   readonly cluster: HostCluster | undefined;
   /**
-   * For an HTTP server of your own: answers a request for `/health`, `/rooms` or `/metrics` under `path`.
+   * For an HTTP server of your own: answers a request for `/health`, `/rooms`, `/metrics` or `/inspector` under `path`.
    * For any other it calls `next`, if given, and returns false.
    */
   readonly handle: (request: IncomingMessage, response: ServerResponse, next?: () => void) => boolean;
@@ -97,7 +100,7 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
   let listensHere = false;
   const shutDown = async (): Promise<void> => {
     stopRouting();
-    await Promise.all([matchmaker.close(), gate.close()]);
+    await Promise.all([matchmaker.close(), gate.close(), pages.inspector?.host.close()]);
     await gate.datagrams?.close();
     if (listensHere && http.listening) await stopListening(http);
   };
@@ -110,6 +113,8 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
         metrics === true ? undefined : metrics.token,
       );
     }
+    if (options.inspector)
+      pages.inspector = await openInspector(options.inspector, `${pages.prefix}/inspector`, matchmaker);
     const library = options.datagrams && (await loadLibrary('serve'));
     // Before any room, so that a second copy of a server runs none of the game: its onDispose could save over the first's.
     if (port !== undefined && !http.listening) {
@@ -138,6 +143,10 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
     },
     get port() {
       return current().port;
+    },
+    get inspectorUrl() {
+      const scheme = http instanceof TlsServer ? 'https' : 'http';
+      return pages.inspector && `${scheme}://${current().host}:${current().port}${pages.prefix}/inspector`;
     },
     datagramPort: gate.datagrams?.port,
     rooms: matchmaker.rooms,

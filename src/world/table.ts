@@ -108,6 +108,11 @@ export class Table {
     return undefined;
   }
 
+  /** The rows in use. */
+  get count(): number {
+    return this.size - this.free.length;
+  }
+
   allocate(): number {
     if (this.free.length === 0 && this.size === this.capacity) this.grow();
     return this.free.pop() ?? this.size++;
