@@ -36,6 +36,8 @@ export type ErrorCode =
   | 'WAIT_EXPIRED'
   | 'BAD_SAVE'
   | 'SAVE_MISMATCH'
+  | 'BAD_RECORDING'
+  | 'RECORDING_MISMATCH'
   | 'LISTEN_FAILED';
 
 export class ReplicationError extends Error {

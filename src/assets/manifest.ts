@@ -55,13 +55,13 @@ export class Manifest {
   }
 
   /** Says how this side, a client's, differs from the server's. */
-  differences(server: Manifest): string {
+  differences(server: Manifest, where = 'on the server'): string {
     const found: string[] = [];
     for (const [name, hash] of this.parts) {
-      if (!server.parts.has(name)) found.push(`${name} is not on the server`);
+      if (!server.parts.has(name)) found.push(`${name} is not ${where}`);
       else if (server.parts.get(name) !== hash) found.push(`${name} differs`);
     }
-    for (const name of server.parts.keys()) if (!this.parts.has(name)) found.push(`${name} is only on the server`);
+    for (const name of server.parts.keys()) if (!this.parts.has(name)) found.push(`${name} is only ${where}`);
     const causes = found.length > 1 ? found.filter((text) => !text.startsWith(NUMBERING)) : found;
     const rank = (text: string): number => Number(/^(prototype|prefab|map) .* differs$/.test(text));
     causes.sort((a, b) => rank(a) - rank(b));

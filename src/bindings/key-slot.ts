@@ -44,6 +44,7 @@ export class KeySlot implements Slot {
   private ramps: Ramps | undefined = undefined;
   /** The value at which the ramps end. */
   private target: unknown = undefined;
+  private seeks: number | undefined = undefined;
   private stopWatching: Stop | undefined = undefined;
 
   constructor(
@@ -80,10 +81,11 @@ export class KeySlot implements Slot {
     const value = tagged?.value;
     if (!this.isSmooth || !this.entity.isProxy) return value;
     this.stopWatching ??= this.watch();
-    // What no frame brought is the first value or this client's own, and has nothing to glide from.
-    if (!samePlain(value, this.target)) this.restart(value);
-    if (!this.ramps) return value;
     const { motion, protocol } = this.entity.table.core;
+    // What no frame brought is the first value or this client's own, and has nothing to glide from.
+    if (!samePlain(value, this.target) || motion.seeks !== this.seeks) this.restart(value);
+    this.seeks = motion.seeks;
+    if (!this.ramps) return value;
     const numbers = this.ramps.at((motion.drawnTick! * 1000) / protocol.tickRate);
     if (!this.axes) return this.typeName === 'int' ? Math.round(numbers[0]) + 0 : numbers[0];
     for (let i = 0; i < numbers.length; i++) this.vector[this.axes[i]] = numbers[i];

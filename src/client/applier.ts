@@ -12,18 +12,20 @@ import type { Waitlist } from './waitlist.js';
 const NO_IDS = new Set<number>();
 
 export class Applier {
-  private readonly frames: FrameReader;
+  readonly frames: FrameReader;
   /** Until the first state is whole. */
-  private isJoining = true;
+  isJoining = true;
+  /** Set while it is recorded. It gets each packet before it is read; before a frame, with the confirmed state in place. */
+  tap: ((packet: Uint8Array) => void) | undefined = undefined;
 
   constructor(
     core: Core,
     limits: Limits,
     private readonly line: Line,
-    private readonly mirror: Mirror,
-    private readonly motion: Motion,
-    private readonly waitlist: Waitlist,
-    private readonly caller: Caller,
+    readonly mirror: Mirror,
+    readonly motion: Motion,
+    readonly waitlist: Waitlist,
+    readonly caller: Caller,
   ) {
     this.frames = new FrameReader(core, mirror, motion, limits);
     motion.pictures.pacedTickOf = (entity) => this.frames.pacing?.tickOf(entity);
@@ -44,6 +46,7 @@ export class Applier {
     const { frames, motion, waitlist } = this;
     const kind = frames.input.load(packet).get(8);
     const isFirst = this.isJoining;
+    if (kind === LOOSE || kind === PARTS) this.tap?.(packet);
     if (kind === LOOSE) {
       for (const call of frames.readLoose()) waitlist.add(call, isFirst);
       this.runWaiting();
@@ -56,6 +59,8 @@ export class Applier {
     }
     const isBack = this.line.closesGap();
     if (isBack) motion.restart();
+    motion.beforeFrame();
+    this.tap?.(packet);
     const { calls, gone } = frames.read(kind, isBack);
     motion.heard(arrivedMs);
     if (isFirst) waitlist.renew();

@@ -34,15 +34,15 @@ export interface ClientStats extends ConnectionStats, MotionStats {
 
 export class Client {
   readonly world: World;
-  /** `'client'`, or the mode of the server that is in this process. */
-  readonly mode: 'client' | 'listen' | 'offline';
+  /** `'client'`, the mode of the server that is in this process, or `'replay'`. */
+  readonly mode: 'client' | 'listen' | 'offline' | 'replay';
+  readonly #applier: Applier;
   readonly #clock: (() => number) | undefined;
   readonly #core: Core;
   readonly #line: Line;
   readonly #handlers: Handlers;
   readonly #caller: Caller;
   readonly #waitlist: Waitlist;
-  readonly #applier: Applier;
   readonly #motion: Motion;
   readonly #onStatus: Listeners<[ClientStatus]>;
   readonly #onProgress: Listeners<[number, Client]>;
@@ -84,6 +84,11 @@ export class Client {
   /** @internal */
   greet(): void {
     this.#line.greet();
+  }
+
+  /** @internal What a recording taps and a replay drives. */
+  get applier(): Applier {
+    return this.#applier;
   }
 
   /** The id of this client's connection, as in `node.owner.id`; 0 until it is connected. */
@@ -191,7 +196,7 @@ export class Client {
 
   /** Leaves for good: the server keeps no seat. */
   close(): void {
-    this.#end(new ReplicationError('DISCONNECTION', 'The client closed the connection.'));
+    this.end(new ReplicationError('DISCONNECTION', 'The client closed the connection.'));
   }
 
   /** For hosts: a packet has arrived, by either lane. It must not change afterwards. */
@@ -236,7 +241,7 @@ export class Client {
     } catch (error) {
       // A frame that was left half read is not shown.
       needsDrawing &&= !this.#core.decoding;
-      this.#end(asSessionError(error));
+      this.end(asSessionError(error));
     } finally {
       // The last frames before a session is lost must still reach what draws them.
       if (needsDrawing) this.#core.signals.draw.emit();
@@ -248,7 +253,8 @@ export class Client {
     if (!this.#closeReason && this.#status !== status) this.#onStatus.emit((this.#status = status));
   }
 
-  #end(reason: ReplicationError): void {
+  /** @internal */
+  end(reason: ReplicationError): void {
     if (this.#closeReason) return;
     this.#closeReason = reason;
     this.#core.decoding = false;

@@ -30,7 +30,7 @@ const NOTHING: Delivery = { calls: [], gone: new Set() };
 
 export class FrameReader {
   readonly input = new BitSource();
-  private readonly list = new FeedList<Feed>();
+  readonly list = new FeedList<Feed>();
   private readonly records: RecordReader;
   readonly parts: PartReader;
   /** Set while motion is slowed. */
@@ -57,7 +57,6 @@ export class FrameReader {
     const { input, list, core, mirror } = this;
     const isOpening = (header & OPENING) !== 0;
     if (!isOpening && (core.identity === 0 || followsGap)) throw malformed('the first frame is missing');
-    this.motion.beforeFrame();
     core.decoding = true;
     this.hasParts = this.slows = false;
     const seen = isOpening ? this.readOpening() : void core.tick++;

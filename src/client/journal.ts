@@ -23,7 +23,7 @@ export function isShadow(column: Column): boolean {
 
 export function runBeforeInject(entity: EntityImpl, store: Store): void {
   const { name, hooks } = store.component;
-  if (!hooks.beforeInject) return;
+  if (!hooks.beforeInject || !store.table.core.runsHooks) return;
   store.table.core.reporter.run(
     `${name}'s beforeInject`,
     hooks.beforeInject,

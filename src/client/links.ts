@@ -14,7 +14,7 @@ export class Links {
   /** The parent that each node is to get in this frame, by id. */
   private readonly pending = new Map<EntityImpl, number>();
   /** Nodes that stream on their own remember their parent, which may come and go. */
-  private readonly parentKeys = new Map<EntityImpl, number>();
+  readonly parentKeys = new Map<EntityImpl, number>();
   private readonly byParentKey = new Map<number, Set<EntityImpl>>();
   private readonly peers = new Map<number, Peer>();
   private reparented: [EntityImpl, EntityImpl | undefined][] = [];

@@ -36,12 +36,12 @@ export class Mirror implements Receiver {
   readonly layouts: Layouts;
   readonly journal: ChangeJournal;
   private readonly references = new References();
-  private readonly shadows: Shadows;
-  private readonly links: Links;
+  readonly shadows: Shadows;
+  readonly links: Links;
   /** What this frame has brought, and what it has taken out of a feed. */
   private fresh: EntityImpl[] = [];
   private lost: EntityImpl[] = [];
-  private saved: [EntityImpl, Store, Blob][] = [];
+  saved: [EntityImpl, Store, Blob][] = [];
   private readonly adopted: EntityImpl[] = [];
   /** Runs when a frame's state is in the columns, before any signal. */
   onState: () => void = () => {};

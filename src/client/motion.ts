@@ -40,7 +40,7 @@ class Moments implements Timeline {
   readonly pacedBeyondTicks: number;
 
   constructor(
-    private readonly clock: DrawClock,
+    public clock: Pick<DrawClock, 'tickAt' | 'pastTick'>,
     private readonly writes: OwnWrites,
     tickMs: number,
   ) {
@@ -67,10 +67,10 @@ export class Motion implements MotionHost {
   private readonly core: Core;
   private readonly tickMs: number;
   private readonly clock: DrawClock;
-  private readonly moments: Moments;
+  readonly moments: Moments;
   readonly pictures: Pictures;
   private readonly log: InputLog;
-  private readonly writes: OwnWrites;
+  readonly writes: OwnWrites;
   private readonly predictor: Predictor;
   private readonly displays: Displays;
   private readonly sender: InputSender;

@@ -23,7 +23,7 @@ export interface ClientOptions<Join = unknown> {
 
 /** @internal What the engine's own hosts add. They call `greet` themselves, once both ends exist. */
 export interface ClientHost {
-  readonly mode?: 'client' | 'listen' | 'offline';
+  readonly mode?: 'client' | 'listen' | 'offline' | 'replay';
   /** What `update` takes for the time when it is given none. */
   readonly clock?: () => number;
   /** Where the counters on the wire start. */

@@ -9,7 +9,7 @@ import type { EntityImpl } from '../world/entity.js';
 
 export class Pacing {
   /** A trace stays here after its entity has left the feed, until its turn comes. */
-  private readonly queues = new WeakMap<Feed, Traces>();
+  readonly queues = new WeakMap<Feed, Traces>();
 
   constructor(private readonly receiver: Receiver) {}
 

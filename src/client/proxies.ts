@@ -11,7 +11,7 @@ import { runBeforeInject } from './journal.js';
 
 export function creating(entity: EntityImpl, what: string, run: () => void): void {
   try {
-    run();
+    if (entity.table.core.runsHooks) run();
   } catch (cause) {
     throw new ReplicationError(
       'CREATION_FAILURE',

@@ -15,7 +15,7 @@ import { type ChangeJournal, isShadow, parentsFirst } from './journal.js';
 
 export class Shadows {
   /** Components that are held back, with the time since when. */
-  private readonly held = new Map<EntityImpl, Map<Store, number>>();
+  readonly held = new Map<EntityImpl, Map<Store, number>>();
   private readonly displaced = new Set<EntityImpl>();
 
   constructor(

@@ -21,7 +21,7 @@ interface Waiting {
 }
 
 export class Waitlist {
-  private waiting: Waiting[] = [];
+  waiting: Waiting[] = [];
 
   constructor(
     private readonly core: Core,

@@ -64,7 +64,8 @@ export class Calls {
     });
     this.tell = channels.define('message', ({ call, args, ids }) => {
       const def = this.defOf(call);
-      const to = ids?.flatMap((id) => peers.localOf(id) ?? []) ?? server.sessions.joined;
+      const to =
+        ids?.flatMap((id) => peers.localOf(id) ?? []) ?? server.replicator.withSpectators(server.sessions.joined);
       values.use(def.args, args, def.label, (raw) => server.replicator.outbox.call(def, undefined, raw, new Set(to)));
     });
     this.askToGive = errands.define('give', (root, owner) => {

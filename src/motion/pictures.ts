@@ -15,7 +15,7 @@ export class Pictures {
   private readonly smoothings = new Map<Store, Smoothing>();
   private readonly viewMakers = new Map<Store, (picture: Picture) => object>();
   private readonly jumpTicks = new WeakMap<EntityImpl, number>();
-  private sampledTick = 0;
+  sampledTick = 0;
   /** For a mover that is slowed by a budget, the tick that its numbers are of. */
   pacedTickOf: (entity: EntityImpl) => number | undefined = () => undefined;
 

@@ -38,6 +38,7 @@ export class Guards {
   constructor(
     private readonly layouts: Layouts<ServerFeed>,
     private readonly rules: Rules,
+    private readonly spectators: readonly ConnectionImpl[],
   ) {}
 
   /** The entity's feed or owner changed. */
@@ -106,11 +107,13 @@ export class Guards {
     if (entity.entry.guards.every(({ condition }) => condition === 'ownerOnly')) {
       const view = (nodeRootOf(entity)?.extra?.owner as ConnectionImpl | undefined)?.view;
       if (view?.holds(this.layouts.feedOf(entity))) view.guarded.add(entity);
+      for (let i = 0; i < this.spectators.length; i++) this.spectators[i].view.guarded.add(entity);
     } else for (const view of this.layouts.feedOf(entity)?.holders ?? []) view.guarded.add(entity);
   }
 
   /** Whether a view that holds the entity gets the fields behind one guard. */
   passes(view: ViewImpl, entity: EntityImpl, { condition, group }: Guard, guard: number): boolean {
+    if (view.seesAll) return true;
     const radius = view.groupRadii[group];
     if (radius < 0) return false;
     if (radius < Infinity) {

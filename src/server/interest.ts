@@ -17,7 +17,8 @@ const MANY_CHANGES = 256;
 
 export function covers(view: ViewImpl, container: Container): boolean {
   const { name, column, row } = container;
-  if (name === WORLD || (view.subscriptions.size > 0 && view.subscriptions.has(container.label))) return true;
+  if (name === WORLD || view.seesAll || (view.subscriptions.size > 0 && view.subscriptions.has(container.label)))
+    return true;
   if (name === undefined) for (const { reach } of view.follows) if (reach.covers(column, row)) return true;
   return false;
 }
@@ -101,6 +102,7 @@ export class Interest {
     const { near, hidden, containers } = this;
     this.stamp++;
     view.stale = view.polling = false;
+    if (view.seesAll) return this.chooseAll(view);
     for (const [root, { shown }] of view.marks) {
       const feed = shown ? undefined : this.feedOfMarked(root);
       if (feed) hidden.add(feed);
@@ -122,6 +124,13 @@ export class Interest {
     this.apply(view);
     near.length = this.wanted.length = 0;
     if (hidden.size > 0) hidden.clear();
+  }
+
+  private chooseAll(view: ViewImpl): void {
+    const { named, cells } = this.containers;
+    for (const all of [named, cells]) for (const { feeds } of all.values()) for (const feed of feeds) this.want(feed);
+    this.apply(view);
+    this.wanted.length = 0;
   }
 
   /** A mark lasts through the tick in which its whole hierarchy ends, which has the last state and calls. */

@@ -33,7 +33,7 @@ class Queue extends Traces {
 }
 
 export class Pacer {
-  private readonly queues = new WeakMap<ServerFeed, Queue>();
+  readonly queues = new WeakMap<ServerFeed, Queue>();
   /** Entities whose motion must be in this tick's frame. */
   private readonly due: EntityImpl[] = [];
   private readonly mostLag: number;

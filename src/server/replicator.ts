@@ -29,6 +29,10 @@ export class Replicator implements PlacementWatcher {
   readonly pulls: Pulls;
   readonly interest: Interest;
   readonly outbox: Outbox;
+  /** Connections that get frames for a recording. They have no seat, and the game never learns of them. */
+  readonly spectators: ConnectionImpl[] = [];
+  /** Each runs when the frames are built, while the world is still as they have it. */
+  readonly taps = new Set<() => void>();
   private readonly placer: Placer;
   private readonly blocks: Blocks;
   private readonly loader: Loader;
@@ -45,7 +49,7 @@ export class Replicator implements PlacementWatcher {
     const layouts = (this.layouts = new Layouts<ServerFeed>(core));
     const rules = (this.rules = new Rules(core));
     this.containers = new Containers(layouts, rules);
-    this.guards = new Guards(layouts, rules);
+    this.guards = new Guards(layouts, rules, this.spectators);
     this.pulls = new Pulls(layouts, rules);
     this.blocks = new Blocks(layouts);
     const loader = (this.loader = new Loader(layouts, limits, this.blocks, this.containers.scale));
@@ -56,6 +60,10 @@ export class Replicator implements PlacementWatcher {
     this.hasSavers = core.protocol.components.items.some(({ hooks }) => hooks.save);
     this.hasExtractors = core.protocol.components.items.some(({ hooks }) => hooks.beforeExtract);
     core.signals.owner.add((node) => this.askRulesAgain(node));
+  }
+
+  withSpectators(connections: readonly ConnectionImpl[]): readonly ConnectionImpl[] {
+    return this.spectators.length === 0 ? connections : [...connections, ...this.spectators];
   }
 
   /**
@@ -82,6 +90,7 @@ export class Replicator implements PlacementWatcher {
       outbox.deliver(all);
       this.frames.build(open);
       this.loader.finish();
+      if (this.taps.size > 0) for (const tap of this.taps) tap();
       placer.freeDead();
       this.containers.sweep();
     } finally {

@@ -40,7 +40,8 @@ export class Router {
     const def = messageTo(this.core, message, 'client', 'server.send');
     const raw = acceptArguments(this.core, def, args);
     const isMany = typeof to === 'object' && to !== null && Symbol.iterator in to;
-    const given = to === undefined ? this.connections() : isMany ? [...(to as Iterable<unknown>)] : [to];
+    const everyone = to === undefined && this.replicator.withSpectators(this.connections());
+    const given = everyone || (isMany ? [...(to as Iterable<unknown>)] : [to]);
     const all = given.map((one) => connectionIn(this.core, one, 'server.send'));
     this.replicator.outbox.call(def, undefined, raw, new Set(all.filter(({ isRemote }) => !isRemote)));
     this.core.relay?.send(def, raw, to === undefined ? undefined : all.filter(({ isRemote }) => isRemote));
@@ -116,7 +117,8 @@ export class Router {
     if (condition === 'none') return outbox.call(def, entity, args, undefined);
     if (condition === 'noOwner') return outbox.call(def, entity, args, undefined, owner);
     const candidates = condition !== 'ownerOnly' ? this.connections() : owner ? [owner] : [];
-    outbox.call(def, entity, args, new Set(candidates.filter((one) => rules.allows(condition, entity, owner, one))));
+    const allowed = candidates.filter((one) => rules.allows(condition, entity, owner, one));
+    outbox.call(def, entity, args, new Set(this.replicator.withSpectators(allowed)));
   }
 
   /** A call from a client. */

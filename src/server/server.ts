@@ -434,7 +434,8 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   }
 
   #send(nowMs: number): void {
-    const { open, joined } = this.#sessions;
+    const { joined } = this.#sessions;
+    const open = this.#replicator.withSpectators(this.#sessions.open);
     if (!this.stopped) {
       this.#simulator.announceJumps(open);
       this.#replicator.flush(open, joined);

@@ -68,6 +68,8 @@ export class ViewImpl {
   /** Whether its choice depends on a predicate that runs each tick. */
   polling = false;
   closed = false;
+  /** Set for a spectator, which holds every feed and field, and of which no predicate is asked. */
+  seesAll = false;
   clearings = 0;
 
   readonly list = new FeedList<ServerFeed>();

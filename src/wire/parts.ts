@@ -21,7 +21,7 @@ export class PartReader {
   /** The share that has come of what is on its way, and whether that is a part of the first state. */
   progress = 1;
   isJoining = false;
-  private readonly parts = new Map<number, Uint8Array>();
+  readonly parts = new Map<number, Uint8Array>();
   private bytes = 0;
   private readonly source = new BitSource();
 

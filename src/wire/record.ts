@@ -89,7 +89,8 @@ function writeSave(out: BitSink, entity: EntityImpl, store: Store): void {
     store.component.hooks.save!(store.accessor(entity.row), writer, entity as unknown as Entity);
     return true;
   };
-  const saved = store.present[entity.row] !== ABSENT && core.reporter.run(`${store.component.name}'s save`, save);
+  const saves = core.runsHooks && store.present[entity.row] !== ABSENT;
+  const saved = saves && core.reporter.run(`${store.component.name}'s save`, save);
   if (out.flag(saved === true)) writeBlob(out, writer.toBlob());
 }
 

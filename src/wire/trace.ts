@@ -23,9 +23,9 @@ export class Trace {
   previous: Trace | undefined = undefined;
   next: Trace | undefined = undefined;
   /** The ticks that its last stride spanned. */
-  private span = 1;
+  span = 1;
   /** For each lane its count, its last step, and four times its mean error. */
-  private readonly lanes: number[] = [];
+  readonly lanes: number[] = [];
 
   /** Starts from where the baseline has a mover at this tick. */
   constructor(

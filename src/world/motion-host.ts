@@ -17,6 +17,8 @@ export interface MotionHost {
   ownsField?(column: Column, row: number): boolean;
   /** On a client, the tick at which interpolated nodes are drawn. */
   readonly drawnTick?: number;
+  /** In a replay: a number that changes when time has jumped, so that nothing glides from where it was. */
+  seeks?: number;
 }
 
 /** Stands in for the world while a simulation function runs. */

@@ -4,22 +4,15 @@
  *   save = "RPLCSAVE" format:u32 length:u32 content crc32:u32
  */
 import { badArgument, ReplicationError, show } from '../../errors.js';
+import { crc32 } from '../../math/crc.js';
 
 export const SAVE_FORMAT = 1;
 const MAGIC = 'RPLCSAVE';
 const HEADER_BYTES = 16;
 const CHECKSUM_BYTES = 4;
 
-const CRC_TABLE = /* @__PURE__ */ Int32Array.from({ length: 256 }, (_, crc) => {
-  for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? 0xedb88320 ^ (crc >>> 1) : crc >>> 1;
-  return crc;
-});
-
 function checksumOf(save: Uint8Array): number {
-  let crc = -1;
-  for (let i = 0, end = save.length - CHECKSUM_BYTES; i < end; i++)
-    crc = CRC_TABLE[(crc ^ save[i]) & 255] ^ (crc >>> 8);
-  return ~crc >>> 0;
+  return crc32(save.subarray(0, -CHECKSUM_BYTES));
 }
 
 function viewOf({ buffer, byteOffset, length }: Uint8Array): DataView {
