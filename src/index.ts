@@ -36,8 +36,8 @@ export type { CopiedValues, Field, InputValues, LiveValues, PartialValues, Typed
 export type { Json, ListField, MapField, OptionalField, PrototypeRefField, RefField } from './schema/field-types.js';
 export type { FlagsField, SetField, StructField, UnionField, VectorField } from './schema/field-types.js';
 export type { AnyPrefab, Display, Entity, Item, Node, Peer, Prefab, Stop } from './schema/handles.js';
-export { BitReader, type BitSerializer, BitWriter } from './schema/streams.js';
-export { type Codec, t } from './schema/t.js';
+export { BitReader, type BitSerializer, BitWriter, type Codec } from './schema/streams.js';
+export * as t from './schema/t.js';
 export type { Connection } from './server/connection.js';
 export { type Room, room } from './server/room.js';
 export type { CreateOptions, RoomInfo, Rooms, SeatOptions } from './server/rooms.js';

@@ -4,7 +4,7 @@ import { INTERVAL_MS } from '../motion/smoothing.js';
 import { defOf } from '../schema/builtins.js';
 import { buildType } from '../schema/field.js';
 import type { Stop } from '../schema/handles.js';
-import { t } from '../schema/t.js';
+import * as t from '../schema/t.js';
 import type { Cell } from '../schema/values/cell.js';
 import type { KeyedCell } from '../schema/values/keyed.js';
 import { samePlain } from '../schema/values/plain.js';

@@ -1,6 +1,6 @@
 /** The component that carries bound properties for which no field is declared. */
 import { component } from '../schema/component.js';
-import { t } from '../schema/t.js';
+import * as t from '../schema/t.js';
 
 /** Keys of one entity, and entries of one config. */
 export const MAX_PROPERTIES = 1024;

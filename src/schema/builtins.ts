@@ -4,7 +4,7 @@ import { angleType, numberType, vectorType } from './builders.js';
 import { type AnyComponent, component, type ComponentDef } from './component.js';
 import { FieldSpec, type Precision } from './field.js';
 import type { VectorField } from './field-types.js';
-import { t } from './t.js';
+import * as t from './t.js';
 import type { ValueType } from './values/type.js';
 
 type NumberField = ReturnType<typeof t.float>;

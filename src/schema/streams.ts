@@ -160,6 +160,10 @@ export interface BitSerializer {
   ref(value: Entity | null | undefined): Entity | null;
 }
 
+export type Codec<T> =
+  | { write(writer: BitWriter, value: T): void; read(reader: BitReader): T }
+  | { serialize(serializer: BitSerializer, value: T | undefined): T };
+
 /** @internal */
 export function serializerOver(stream: BitWriter | BitReader): BitSerializer {
   if (stream instanceof BitReader) {

@@ -1,11 +1,14 @@
-/** The field types. docs/fields.md lists what each holds and how it travels. */
+/**
+ * The field types. docs/fields.md lists what each holds and how it travels. `t` is this module, so that a bundle has
+ * only the types that its game uses.
+ */
 import type { Color, Quat, Vec2, Vec3 } from '../math/vectors.js';
 import * as build from './builders.js';
 import type { Field, FieldOptions, Fields, Initial, Options, TypedField } from './field.js';
 import { FieldSpec } from './field.js';
 import type * as Typed from './field-types.js';
 import type { AnyPrefab } from './handles.js';
-import type { BitReader, BitSerializer, BitWriter } from './streams.js';
+import type { Codec } from './streams.js';
 import { JsonType } from './values/json.js';
 import { ListType } from './values/list.js';
 import { NumberType } from './values/number.js';
@@ -50,10 +53,6 @@ type Listed<E> = OptionsOf<Typed.ListField<E>>;
 // eslint-disable-next-line @typescript-eslint/no-unsafe-function-type
 type Lazy = Function;
 
-export type Codec<T> =
-  | { write(writer: BitWriter, value: T): void; read(reader: BitReader): T }
-  | { serialize(serializer: BitSerializer, value: T | undefined): T };
-
 // Not exported, so that a game's own declarations spell them out instead of having to import them.
 type NumberField = TypedField<number> & { readonly '~numeric': true };
 /** A field with a default, which a call's arguments may leave out. */
@@ -65,66 +64,6 @@ interface Maker<F, T, Extra = unknown> {
   (options?: FieldOptions<T> & Extra): F;
 }
 
-export interface FieldTypes {
-  readonly bool: Maker<TypedField<boolean>, boolean>;
-  /** In a simulation's input, each tick in which it is true is one press, which is never lost or repeated. */
-  button(options?: Omit<FieldOptions<boolean>, 'default'>): Defaulted<TypedField<boolean>>;
-  readonly int: Maker<NumberField, number, Range>;
-  readonly float: Maker<NumberField, number, Range & Stepped>;
-  /** Radians. */
-  readonly angle: Maker<NumberField, number, Turned>;
-  /** A multiple of 1/65,536: rounded when assigned, and the same on every peer. */
-  readonly fixed: Maker<NumberField, number, Range>;
-  /** A moment on the world's clock, `world.nowMs`. */
-  readonly deadline: Maker<NumberField, number>;
-  readonly string: Maker<TypedField<string>, string, Sized>;
-  /** Reads as a copy: assign to change it. */
-  readonly bytes: Maker<TypedField<Readonly<Uint8Array>>, Uint8Array, Sized>;
-  enum<const M extends string | number>(
-    members: readonly M[],
-    options: FieldOptions<NoInfer<M>> & { readonly default: NoInfer<M> },
-  ): Defaulted<TypedField<M>>;
-  enum<const M extends string | number>(members: readonly M[], options?: FieldOptions<NoInfer<M>>): TypedField<M>;
-  /** An object with one boolean for each name. */
-  flags<const N extends string>(names: readonly N[], options?: OptionsOf<Typed.FlagsField<N>>): Typed.FlagsField<N>;
-  readonly vec2: Maker<Typed.VectorField<Vec2>, Partial<Vec2>, Range & Stepped & Fixed>;
-  readonly vec3: Maker<Typed.VectorField<Vec3>, Partial<Vec3>, Range & Stepped & Fixed>;
-  /** `steps` rounds yaw, pitch and roll, which is the cheapest; `step` rounds x, y, z and w. */
-  readonly quat: Maker<Typed.VectorField<Quat>, Partial<Quat>, Stepped & Turned & Fixed>;
-  readonly color: Maker<Typed.VectorField<Color, Omit<Color, 'a'> & { a?: number }>, Partial<Color>>;
-  /** An entity that carries the given component, or null. */
-  ref<T extends Lazy>(component: T, options?: RefOptions): Typed.RefField<T>;
-  ref(options?: RefOptions): Typed.RefField;
-  prefabRef(options?: FieldOptions<AnyPrefab | null>): TypedField<AnyPrefab | null>;
-  prototypeRef<T extends Lazy>(component: T, options?: OptionsOf<Typed.PrototypeRefField>): Typed.PrototypeRefField<T>;
-  prototypeRef(options?: OptionsOf<Typed.PrototypeRefField>): Typed.PrototypeRefField;
-  list<E extends Field>(element: E, options?: Listed<E> & Sized): Typed.ListField<E>;
-  /** A list whose length never changes. */
-  array<E extends Field>(element: E, length: number, options?: Listed<E>): Typed.ListField<E>;
-  map<K extends Field, V extends Field>(
-    key: K,
-    value: V,
-    options?: OptionsOf<Typed.MapField<K, V>> & Sized,
-  ): Typed.MapField<K, V>;
-  set<K extends Field>(element: K, options?: OptionsOf<Typed.SetField<K>> & Sized): Typed.SetField<K>;
-  struct<F extends Fields>(members: F, options?: OptionsOf<Typed.StructField<F>>): Typed.StructField<F>;
-  /** One of the named types, as `{ type, value }`. */
-  union<F extends Fields>(types: F, options?: OptionsOf<Typed.UnionField<F>>): Typed.UnionField<F>;
-  /** A value or null. */
-  optional<E extends Field>(type: E, options?: OptionsOf<Typed.OptionalField<E>>): Typed.OptionalField<E>;
-  /** Frozen, and sent whole when assigned. */
-  json<T = Typed.Json>(
-    options: FieldOptions<NoInfer<T>> & Sized & { default: NoInfer<T> },
-  ): TypedField<Typed.Frozen<T>>;
-  json<T = Typed.Json>(options?: FieldOptions<NoInfer<T>> & Sized): TypedField<Typed.Frozen<T> | null>;
-  /** Encoded when assigned, and sent whole. */
-  custom<T>(codec: Codec<T>, options: FieldOptions<NoInfer<T>> & Sized & { default: NoInfer<T> }): TypedField<T>;
-  custom<T>(codec: Codec<T>, options?: FieldOptions<NoInfer<T>> & Sized): TypedField<T | null>;
-  /** Any object, such as a physics body. It is never sent, and a client may write it. */
-  local<T>(options: FieldOptions<T> & { default: T }): TypedField<T>;
-  local<T>(options?: FieldOptions<T>): TypedField<T | undefined>;
-}
-
 type Make = (options: Options, depth: number) => ValueType;
 
 function field(options: unknown, keys: readonly string[], make: Make): never {
@@ -132,50 +71,172 @@ function field(options: unknown, keys: readonly string[], make: Make): never {
 }
 
 /** Both arguments of a reference are optional. */
-function withTarget(keys: readonly string[], make: (target: unknown, options: Options) => ValueType) {
-  return (first?: unknown, second?: unknown): never => {
-    const [target, options] = isPlain(first) ? [undefined, first] : [first, second];
-    return field(options, keys, (checked) => make(target, checked));
-  };
+function withTarget(
+  first: unknown,
+  second: unknown,
+  keys: readonly string[],
+  make: (target: unknown, options: Options) => ValueType,
+): never {
+  const [target, options] = isPlain(first) ? [undefined, first] : [first, second];
+  return field(options, keys, (checked) => make(target, checked));
 }
 
 const RANGE = ['min', 'max', 'clamp'];
 const STEPPED = [...RANGE, 'step'];
 const VECTOR = [...STEPPED, 'fixed'];
 
-export const t: FieldTypes = {
-  bool: (options) => field(options, [], () => new BoolType()),
-  button: (options) => field(options, [], () => new ButtonType()),
-  int: (options) => field(options, RANGE, (o) => build.numberType('int', o)),
-  float: (options) => field(options, STEPPED, (o) => build.numberType('float', o)),
-  angle: (options) => field(options, ['steps'], build.angleType),
-  fixed: (options) => field(options, RANGE, (o) => build.numberType('fixed', o)),
-  deadline: (options) => field(options, [], () => new NumberType({ kind: 'float', discrete: true, isDeadline: true })),
-  string: (options) => field(options, ['max'], (o) => new StringType(build.maxBytes(o))),
-  bytes: (options) => field(options, ['max'], (o) => new BytesType(build.maxBytes(o))),
-  enum: (members: unknown, options?: unknown) => field(options, [], () => new EnumType(members)),
-  flags: (names, options) => field(options, [], () => build.flagsType(names)),
-  vec2: (options) => field(options, VECTOR, (o) => build.vectorType('vec2', o)),
-  vec3: (options) => field(options, VECTOR, (o) => build.vectorType('vec3', o)),
-  quat: (options) => field(options, ['step', 'steps', 'fixed'], (o) => build.vectorType('quat', o)),
-  color: (options) => field(options, [], (o) => build.vectorType('color', o)),
-  ref: withTarget(['wait', 'pull'], build.refType),
-  prefabRef: (options) => field(options, [], () => new AssetType('prefab')),
-  prototypeRef: withTarget([], (target) => new AssetType('prototype', build.targetOf(target))),
-  list: (element, options) =>
-    field(options, ['max'], (o, depth) => new ListType(build.elementType(element, depth), build.maxElements(o), false)),
-  array: (element, length, options) =>
-    field(options, [], (_, depth) => {
-      const size = build.count({ length: length ?? null }, 'length', 1, build.maxElements({}))!;
-      return new ListType(build.elementType(element, depth), size, true);
-    }),
-  map: (key, value, options) =>
-    field(options, ['max'], (o, depth) => build.keyedType(key, build.elementType(value, depth), o, depth)),
-  set: (element, options) => field(options, ['max'], (o, depth) => build.keyedType(element, undefined, o, depth)),
-  struct: (members, options) => field(options, [], (_, depth) => new StructType(build.membersOf(members, depth))),
-  union: (types, options) => field(options, [], (_, depth) => new UnionType(build.membersOf(types, depth))),
-  optional: (type, options) => field(options, [], (_, depth) => new OptionalType(build.elementType(type, depth, ''))),
-  json: (options?: unknown) => field(options, ['max'], (o) => new JsonType(build.maxBytes(o))),
-  custom: (codec: unknown, options?: unknown) => field(options, ['max'], (o) => build.customType(codec, o)),
-  local: (options?: unknown) => field(options, [], () => new LocalType()),
-};
+export const bool: Maker<TypedField<boolean>, boolean> = (options) => field(options, [], () => new BoolType());
+
+/** In a simulation's input, each tick in which it is true is one press, which is never lost or repeated. */
+export function button(options?: Omit<FieldOptions<boolean>, 'default'>): Defaulted<TypedField<boolean>> {
+  return field(options, [], () => new ButtonType());
+}
+
+export const int: Maker<NumberField, number, Range> = (options) =>
+  field(options, RANGE, (o) => build.numberType('int', o));
+
+export const float: Maker<NumberField, number, Range & Stepped> = (options) =>
+  field(options, STEPPED, (o) => build.numberType('float', o));
+
+/** Radians. */
+export const angle: Maker<NumberField, number, Turned> = (options) => field(options, ['steps'], build.angleType);
+
+/** A multiple of 1/65,536: rounded when assigned, and the same on every peer. */
+export const fixed: Maker<NumberField, number, Range> = (options) =>
+  field(options, RANGE, (o) => build.numberType('fixed', o));
+
+/** A moment on the world's clock, `world.nowMs`. */
+export const deadline: Maker<NumberField, number> = (options) =>
+  field(options, [], () => new NumberType({ kind: 'float', discrete: true, isDeadline: true }));
+
+export const string: Maker<TypedField<string>, string, Sized> = (options) =>
+  field(options, ['max'], (o) => new StringType(build.maxBytes(o)));
+
+/** Reads as a copy: assign to change it. */
+export const bytes: Maker<TypedField<Readonly<Uint8Array>>, Uint8Array, Sized> = (options) =>
+  field(options, ['max'], (o) => new BytesType(build.maxBytes(o)));
+
+function enumOf<const M extends string | number>(
+  members: readonly M[],
+  options: FieldOptions<NoInfer<M>> & { readonly default: NoInfer<M> },
+): Defaulted<TypedField<M>>;
+function enumOf<const M extends string | number>(
+  members: readonly M[],
+  options?: FieldOptions<NoInfer<M>>,
+): TypedField<M>;
+function enumOf(members: unknown, options?: unknown): never {
+  return field(options, [], () => new EnumType(members));
+}
+export { enumOf as enum };
+
+/** An object with one boolean for each name. */
+export function flags<const N extends string>(
+  names: readonly N[],
+  options?: OptionsOf<Typed.FlagsField<N>>,
+): Typed.FlagsField<N> {
+  return field(options, [], () => build.flagsType(names));
+}
+
+export const vec2: Maker<Typed.VectorField<Vec2>, Partial<Vec2>, Range & Stepped & Fixed> = (options) =>
+  field(options, VECTOR, (o) => build.vectorType('vec2', o));
+
+export const vec3: Maker<Typed.VectorField<Vec3>, Partial<Vec3>, Range & Stepped & Fixed> = (options) =>
+  field(options, VECTOR, (o) => build.vectorType('vec3', o));
+
+/** `steps` rounds yaw, pitch and roll, which is the cheapest; `step` rounds x, y, z and w. */
+export const quat: Maker<Typed.VectorField<Quat>, Partial<Quat>, Stepped & Turned & Fixed> = (options) =>
+  field(options, ['step', 'steps', 'fixed'], (o) => build.vectorType('quat', o));
+
+export const color: Maker<Typed.VectorField<Color, Omit<Color, 'a'> & { a?: number }>, Partial<Color>> = (options) =>
+  field(options, [], (o) => build.vectorType('color', o));
+
+/** An entity that carries the given component, or null. */
+export function ref<T extends Lazy>(component: T, options?: RefOptions): Typed.RefField<T>;
+export function ref(options?: RefOptions): Typed.RefField;
+export function ref(first?: unknown, second?: unknown): never {
+  return withTarget(first, second, ['wait', 'pull'], build.refType);
+}
+
+export function prefabRef(options?: FieldOptions<AnyPrefab | null>): TypedField<AnyPrefab | null> {
+  return field(options, [], () => new AssetType('prefab'));
+}
+
+export function prototypeRef<T extends Lazy>(
+  component: T,
+  options?: OptionsOf<Typed.PrototypeRefField>,
+): Typed.PrototypeRefField<T>;
+export function prototypeRef(options?: OptionsOf<Typed.PrototypeRefField>): Typed.PrototypeRefField;
+export function prototypeRef(first?: unknown, second?: unknown): never {
+  return withTarget(first, second, [], (target) => new AssetType('prototype', build.targetOf(target)));
+}
+
+export function list<E extends Field>(element: E, options?: Listed<E> & Sized): Typed.ListField<E> {
+  return field(
+    options,
+    ['max'],
+    (o, depth) => new ListType(build.elementType(element, depth), build.maxElements(o), false),
+  );
+}
+
+/** A list whose length never changes. */
+export function array<E extends Field>(element: E, length: number, options?: Listed<E>): Typed.ListField<E> {
+  return field(options, [], (_, depth) => {
+    const size = build.count({ length: length ?? null }, 'length', 1, build.maxElements({}))!;
+    return new ListType(build.elementType(element, depth), size, true);
+  });
+}
+
+export function map<K extends Field, V extends Field>(
+  key: K,
+  value: V,
+  options?: OptionsOf<Typed.MapField<K, V>> & Sized,
+): Typed.MapField<K, V> {
+  return field(options, ['max'], (o, depth) => build.keyedType(key, build.elementType(value, depth), o, depth));
+}
+
+export function set<K extends Field>(element: K, options?: OptionsOf<Typed.SetField<K>> & Sized): Typed.SetField<K> {
+  return field(options, ['max'], (o, depth) => build.keyedType(element, undefined, o, depth));
+}
+
+export function struct<F extends Fields>(members: F, options?: OptionsOf<Typed.StructField<F>>): Typed.StructField<F> {
+  return field(options, [], (_, depth) => new StructType(build.membersOf(members, depth)));
+}
+
+/** One of the named types, as `{ type, value }`. */
+export function union<F extends Fields>(types: F, options?: OptionsOf<Typed.UnionField<F>>): Typed.UnionField<F> {
+  return field(options, [], (_, depth) => new UnionType(build.membersOf(types, depth)));
+}
+
+/** A value or null. */
+export function optional<E extends Field>(
+  type: E,
+  options?: OptionsOf<Typed.OptionalField<E>>,
+): Typed.OptionalField<E> {
+  return field(options, [], (_, depth) => new OptionalType(build.elementType(type, depth, '')));
+}
+
+/** Frozen, and sent whole when assigned. */
+export function json<T = Typed.Json>(
+  options: FieldOptions<NoInfer<T>> & Sized & { default: NoInfer<T> },
+): TypedField<Typed.Frozen<T>>;
+export function json<T = Typed.Json>(options?: FieldOptions<NoInfer<T>> & Sized): TypedField<Typed.Frozen<T> | null>;
+export function json(options?: unknown): never {
+  return field(options, ['max'], (o) => new JsonType(build.maxBytes(o)));
+}
+
+/** Encoded when assigned, and sent whole. */
+export function custom<T>(
+  codec: Codec<T>,
+  options: FieldOptions<NoInfer<T>> & Sized & { default: NoInfer<T> },
+): TypedField<T>;
+export function custom<T>(codec: Codec<T>, options?: FieldOptions<NoInfer<T>> & Sized): TypedField<T | null>;
+export function custom(codec: unknown, options?: unknown): never {
+  return field(options, ['max'], (o) => build.customType(codec, o));
+}
+
+/** Any object, such as a physics body. It is never sent, and a client may write it. */
+export function local<T>(options: FieldOptions<T> & { default: T }): TypedField<T>;
+export function local<T>(options?: FieldOptions<T>): TypedField<T | undefined>;
+export function local(options?: unknown): never {
+  return field(options, [], () => new LocalType());
+}
