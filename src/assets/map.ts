@@ -9,6 +9,8 @@ import { checkOptions, type Options } from '../schema/field.js';
 import type { AnyPrefab } from '../schema/handles.js';
 import { numbersOf } from '../schema/values/vector.js';
 import { type Blueprint, type Entry, faultIn, type NodeOptions, nodeOptionsOf } from './entry.js';
+import { MapLayout } from './layout.js';
+import { AnyMap } from './map-kinds.js';
 import { checkPaths } from './paths.js';
 import { checkChildName, PrefabDef } from './prefab.js';
 import { AssetError, type Report, sited, throwIt } from './site.js';
@@ -177,7 +179,7 @@ function placePrefab(
 }
 
 /** @internal */
-export class MapDef {
+export class MapDef extends AnyMap {
   /** For each top-level placement, in the order of declaration: its entities, itself first. */
   readonly groups: (readonly Placement[])[] = [];
   readonly roots: Placement[] = [];
@@ -189,6 +191,7 @@ export class MapDef {
     definition: Options,
     report: Report = throwIt,
   ) {
+    super();
     checkOptions(definition, ['entities'], `The map ${name}`);
     const { entities } = definition;
     if (!isRecord(entities)) {
@@ -208,6 +211,10 @@ export class MapDef {
     for (const group of this.groups) checkPaths(group, true, report);
     Object.freeze(this.groups);
     Object.freeze(this);
+  }
+
+  layOut(index: number, cell: number | undefined): MapLayout {
+    return new MapLayout(this, index, cell);
   }
 }
 

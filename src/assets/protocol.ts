@@ -11,9 +11,10 @@ import { StructType } from '../schema/values/struct.js';
 import type { Catalog, ValueType } from '../schema/values/type.js';
 import type { Entry } from './entry.js';
 import { byName, gather } from './gather.js';
-import { MapLayout } from './layout.js';
+import type { MapLayout } from './layout.js';
 import { Manifest } from './manifest.js';
-import { type GameMap, MapDef } from './map.js';
+import type { GameMap, MapDef } from './map.js';
+import { AnyMap } from './map-kinds.js';
 import type { AssetNames } from './names.js';
 import { type ComponentEntry, PrefabDef, prototypesOf } from './prefab.js';
 import { assignSimulations, isRewound, ownerWrittenIn, type Simulation, SimulationDef } from './simulation.js';
@@ -115,8 +116,8 @@ export class ProtocolDef {
       ...this.precision
     } = spaceOf(definition.space ?? {}, `${place}: space`));
     this.join = defining(`${place}: join`, () => new StructType(buildMembers(definition.join ?? {}, 1)));
-    const maps = byName(listOf(definition.maps ?? [], MapDef, `${place}: maps`, 'map'), place, 'maps');
-    this.maps = maps.map((map, index) => new MapLayout(map, index, this.cell));
+    const maps = byName(listOf(definition.maps ?? [], AnyMap, `${place}: maps`, 'map') as MapDef[], place, 'maps');
+    this.maps = maps.map((map, index) => map.layOut(index, this.cell));
     this.singletons = prototypesOf(definition.singletons ?? [], `${place}: singletons`).map(singletonPrefab);
     const listed = listOf(definition.prefabs, PrefabDef, `${place}: prefabs`, 'prefab');
     const named = listOf(definition.prototypes ?? [], PrototypeDef, `${place}: prototypes`, '.with().named');

@@ -1,6 +1,7 @@
 /** A client's copy of the world: it takes what a frame's readers find, and then signals it in order. */
 import type { Blueprint } from '../assets/entry.js';
-import { Placement } from '../assets/map.js';
+import type { Placement } from '../assets/map.js';
+import { isPlacement } from '../assets/map-kinds.js';
 import { malformed } from '../errors.js';
 import type { Limits } from '../limits.js';
 import type { Blob } from '../schema/values/blob.js';
@@ -69,7 +70,7 @@ export class Mirror implements Receiver {
     let entity = index.get(key);
     if (entity === undefined) {
       let root = blueprint;
-      while (!root.options) root = root instanceof Placement ? root.parent! : root.entry.root!;
+      while (!root.options) root = isPlacement(root) ? root.parent! : root.entry.root!;
       const rootKey = key - blueprint.offset + root.offset;
       if (root !== blueprint && (rootKey <= 0 || index.get(rootKey)))
         throw malformed('an entity does not fit its node');

@@ -1,6 +1,6 @@
 /** Makes empty entities from blueprints. They get their components when they are materialized. */
 import type { Blueprint } from '../assets/entry.js';
-import { Placement } from '../assets/map.js';
+import { isPlacement } from '../assets/map-kinds.js';
 import { defOf, MapEntityLink } from '../schema/builtins.js';
 import type { Core } from './core.js';
 import { EntityImpl } from './entity.js';
@@ -13,7 +13,7 @@ export function allocate(core: Core, blueprint: Blueprint, key: number): EntityI
   const table = core.tableOf(blueprint.entry);
   const row = table.allocate();
   const entity = (table.entities[row] = new EntityImpl(table, row, key));
-  const placement = blueprint instanceof Placement ? (entity.extras().placement = blueprint) : undefined;
+  const placement = isPlacement(blueprint) ? (entity.extras().placement = blueprint) : undefined;
   const { stores } = table;
   for (let i = 0; i < stores.length; i++) {
     stores[i].fill(row, blueprint.prototypes[i]);

@@ -1,5 +1,6 @@
 /** The values that an entity starts with: its prototypes', with each name and path resolved for it (rule M5). */
-import { Placement } from '../assets/map.js';
+import type { Placement } from '../assets/map.js';
+import { isPlacement } from '../assets/map-kinds.js';
 import { follow } from '../assets/paths.js';
 import { AssetError } from '../assets/site.js';
 import type { LinkedMember, PrototypeDef } from '../schema/prototype.js';
@@ -10,7 +11,7 @@ import type { EntityImpl } from './entity.js';
 function idOf({ blueprint, key, table }: EntityImpl, member: LinkedMember): number {
   const target = follow(blueprint, member);
   const id = key + target.offset - blueprint.offset;
-  if (!(blueprint instanceof Placement)) return id;
+  if (!isPlacement(blueprint)) return id;
   const { starts } = table.core.protocol.maps.find(({ map }) => map === blueprint.map)!;
   return id + starts[(target as Placement).group] - starts[blueprint.group];
 }
