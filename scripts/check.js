@@ -20,6 +20,7 @@ const CHECKS = {
   Prettier: () => passes(...tool('prettier'), '--check', '--log-level', 'warn', '.'),
   layers: () => passes(...tool('dependency-cruiser'), '--output-type', 'err-long', ...folders),
   publint: () => passes(...tool('publint'), '--strict'),
+  "the browser client's size": () => passes(process.execPath, join(root, 'scripts/size.js')),
 };
 
 const failed = [];
