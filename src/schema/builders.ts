@@ -88,15 +88,18 @@ export function angleType(options: Options): ValueType {
 
 export function vectorType(kind: VectorKind, options: Options): ValueType {
   if (kind === 'color') return new VectorType(kind, { kind: 'float', min: 0, max: 1, step: new Step(1 / 255) });
-  const steps = count(options, 'steps', 4, MAX_ANGLE_STEPS);
   const fixed = flag(options, 'fixed');
-  if (fixed && (steps ?? options.step) !== undefined) {
-    throw badOption(`has both fixed and ${steps ? 'steps' : 'step'}. Keep one`);
-  }
-  if (!steps) return new VectorType(kind, numberSpec(fixed ? 'fixed' : 'float', options));
+  if (fixed && options.step !== undefined) throw badOption('has both fixed and step. Keep one');
+  return new VectorType(kind, numberSpec(fixed ? 'fixed' : 'float', options));
+}
+
+export function quatType(options: Options): ValueType {
+  const steps = count(options, 'steps', 4, MAX_ANGLE_STEPS);
+  if (!steps) return vectorType('quat', options);
+  if (flag(options, 'fixed')) throw badOption('has both fixed and steps. Keep one');
   if (options.step !== undefined) throw badOption('has both step and steps. Keep one');
   // Where it cannot move as angles, each part is rounded finely enough to be as good.
-  return new VectorType(kind, { kind: 'float', step: new Step(1 / steps) }, new Euler(steps));
+  return new VectorType('quat', { kind: 'float', step: new Step(1 / steps) }, new Euler(steps));
 }
 
 export function elementType(field: unknown, depth: number, step = '[]'): ValueType {

@@ -1,6 +1,6 @@
 /** The components that the engine ships. */
 import type { Quat, Vec2, Vec3 } from '../math/vectors.js';
-import { angleType, numberType, vectorType } from './builders.js';
+import { angleType, numberType, quatType, vectorType } from './builders.js';
 import { type AnyComponent, component, type ComponentDef } from './component.js';
 import { FieldSpec, type Precision } from './field.js';
 import type { VectorField } from './field-types.js';
@@ -10,6 +10,7 @@ import type { ValueType } from './values/type.js';
 type NumberField = ReturnType<typeof t.float>;
 
 /** A field whose precision comes from `protocol({ space })`. */
+/* @__NO_SIDE_EFFECTS__ */
 function spatial<F>(make: (precision: Precision) => ValueType): F {
   return new FieldSpec({}, [], (_options, _depth, precision) => make(precision), true) as F;
 }
@@ -41,23 +42,40 @@ export const Replicated = component(
   },
 );
 
+const transforms: ComponentDef[] = [];
+
+/** @internal Each enters itself, so that a bundler can leave out one that the game never names. */
+export const TRANSFORMS: readonly ComponentDef[] = transforms;
+
+function transform<C>(given: C): C {
+  transforms.push(given as ComponentDef);
+  return given;
+}
+
 /** Relative to the parent; `rotation` is in radians. */
-export const Transform2D = component('Transform2D', {
-  position: spatial<VectorField<Vec2>>(({ step }) => vectorType('vec2', { step })),
-  rotation: spatial<NumberField>(({ angleSteps }) => angleType({ steps: angleSteps })),
-});
+export const Transform2D = /* @__PURE__ */ transform(
+  /* @__PURE__ */ component('Transform2D', {
+    position: spatial<VectorField<Vec2>>(({ step }) => vectorType('vec2', { step })),
+    rotation: spatial<NumberField>(({ angleSteps }) => angleType({ steps: angleSteps })),
+  }),
+);
 
 /** Relative to the parent. y is up. */
-export const Transform3D = component('Transform3D', {
-  position: spatial<VectorField<Vec3>>(({ step }) => vectorType('vec3', { step })),
-  rotation: spatial<VectorField<Quat>>(({ angleSteps }) => vectorType('quat', { steps: angleSteps })),
-});
+export const Transform3D = /* @__PURE__ */ transform(
+  /* @__PURE__ */ component('Transform3D', {
+    position: spatial<VectorField<Vec3>>(({ step }) => vectorType('vec3', { step })),
+    rotation: spatial<VectorField<Quat>>(({ angleSteps }) => quatType({ steps: angleSteps })),
+  }),
+);
 
 /** The third dimension of a 2D entity: where its base is, and how tall it is. */
-export const Transform2DVertical = component('Transform2DVertical', { position: length, height: length });
+export const Transform2DVertical = /* @__PURE__ */ component('Transform2DVertical', {
+  position: length,
+  height: length,
+});
 
 /** Names what a renderer should draw for the entity. */
-export const View = component('View', { asset: t.string() });
+export const View = /* @__PURE__ */ component('View', { asset: /* @__PURE__ */ t.string() });
 
 /** Where an entity came from in a map. The engine fills it for prefabs that list it. */
 export const MapEntityLink = component(
@@ -73,8 +91,6 @@ export function defOf(given: AnyComponent): ComponentDef {
 
 /** @internal */
 export const REPLICATED = defOf(Replicated);
-/** @internal */
-export const TRANSFORMS: readonly ComponentDef[] = [defOf(Transform2D), defOf(Transform3D)];
 
 /** Rule M4. A game's component with one of these names takes that place. */
 const FIRST = (

@@ -145,7 +145,7 @@ export const vec3: Maker<Typed.VectorField<Vec3>, Partial<Vec3>, Range & Stepped
 
 /** `steps` rounds yaw, pitch and roll, which is the cheapest; `step` rounds x, y, z and w. */
 export const quat: Maker<Typed.VectorField<Quat>, Partial<Quat>, Stepped & Turned & Fixed> = (options) =>
-  field(options, ['step', 'steps', 'fixed'], (o) => build.vectorType('quat', o));
+  field(options, ['step', 'steps', 'fixed'], build.quatType);
 
 export const color: Maker<Typed.VectorField<Color, Omit<Color, 'a'> & { a?: number }>, Partial<Color>> = (options) =>
   field(options, [], (o) => build.vectorType('color', o));
