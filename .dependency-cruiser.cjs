@@ -89,7 +89,7 @@ module.exports = {
   ],
   options: {
     doNotFollow: { path: ['node_modules', '^dist/'] },
-    exclude: { path: '^examples/[^/]+/dist/' },
+    exclude: { path: ['^examples/[^/]+/dist/', '^bench/sockets/colyseus/'] },
     tsPreCompilationDeps: true,
     enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default', 'types'] },
   },

@@ -14,6 +14,7 @@ import {
   t,
 } from '@colyseus/schema';
 import type { Adapter, BenchClient, BenchServer, Info, Send, Viewer } from '../adapter.js';
+import type { Sink } from '../workloads/types.js';
 import { Interest } from './interest.js';
 import { fromWire, toCm, toSteps } from './units.js';
 
@@ -31,35 +32,54 @@ const Entity = schema(
 );
 
 type Entity = InstanceType<typeof Entity>;
-type State = Schema & { entities: MapSchema<Entity> | CollectionSchema<Entity> };
+export type State = Schema & { entities: MapSchema<Entity> | CollectionSchema<Entity> };
 
-interface Connection {
+export interface Connection {
   readonly viewer: Viewer;
   /** Null when all see all. */
   readonly view: StateView | null;
   readonly visible: number[];
 }
 
-export function createAdapter(container: 'map' | 'collection'): Adapter {
+/** The game's side of a server, whoever encodes its state. */
+interface Game {
+  readonly sink: Sink;
+  /** Null when all see all. */
+  readonly interest: Interest | null;
+  /** Brings a view up to date. Call `interest.sort` first. */
+  refresh(connection: Connection): void;
+  /** Call after encoding. */
+  release(): void;
+}
+
+type Container = 'map' | 'collection';
+
+export function defineState(container: Container): (info: Info) => State {
   const field = () => (container === 'map' ? t.map(Entity) : t.collection(Entity));
   const Open = schema({ entities: field() }, 'Open');
   const Filtered = schema({ entities: field().view() }, 'Filtered');
-  const createState = ({ radius }: Info) => (radius === Infinity ? new Open() : new Filtered()) as State;
+  return ({ radius }) => (radius === Infinity ? new Open() : new Filtered()) as State;
+}
+
+export function createAdapter(container: Container): Adapter {
+  const createState = defineState(container);
   return {
-    createServer: (info) => createServer(createState(info), container === 'map', info),
+    createServer: (info) => createServer(createState(info), container, info),
     createClient: (info) => createClient(createState(info)),
   };
 }
 
-function createServer(state: State, keyed: boolean, { capacity, radius }: Info): BenchServer {
+/** Call before an encoder is made. */
+export function sizeBuffers({ capacity }: Info): void {
   Encoder.BUFFER_SIZE = Math.max(16_384, 48 * capacity);
-  const encoder = new Encoder(state);
+}
+
+export function createGame(state: State, container: Container, { capacity, radius }: Info): Game {
+  const keyed = container === 'map';
   const interest = radius === Infinity ? null : new Interest(capacity);
   const pool = createPool(Entity);
   const byId = new Array<Entity | null>(capacity).fill(null);
   const removed: Entity[] = [];
-  const clients: Connection[] = [];
-  let joined = 0;
 
   function move(id: number, x: number, y: number, z: number, yaw: number): void {
     const entity = byId[id]!;
@@ -70,33 +90,7 @@ function createServer(state: State, keyed: boolean, { capacity, radius }: Info):
     interest?.place(id, x, z);
   }
 
-  function flushShared(send: Send): void {
-    if (joined > 0) {
-      const patch = encoder.encode();
-      for (let client = 0; client < joined; client++) send(client, patch);
-    }
-    encoder.discardChanges();
-    if (joined === clients.length) return;
-    const snapshot = encoder.encodeAll();
-    while (joined < clients.length) send(joined++, snapshot);
-  }
-
-  function flushViews(send: Send, interest: Interest): void {
-    interest.sort();
-    const cursor = { offset: 0 };
-    encoder.encode(cursor);
-    const sharedEnd = cursor.offset;
-    clients.forEach(({ viewer, view, visible }, client) => {
-      interest.refresh(viewer, visible);
-      for (const id of interest.left) if (byId[id]) view!.remove(byId[id]);
-      for (const id of interest.entered) view!.add(byId[id]!);
-      cursor.offset = sharedEnd;
-      send(client, encoder.encodeView(view!, sharedEnd, cursor));
-    });
-    encoder.discardChanges();
-  }
-
-  return {
+  const sink: Sink = {
     move,
     spawn({ id, x, y, z, yaw, health, kind, name }) {
       const entity = (byId[id] = pool.acquire());
@@ -118,13 +112,62 @@ function createServer(state: State, keyed: boolean, { capacity, radius }: Info):
     setHealth(id, health) {
       byId[id]!.health = health;
     },
+  };
+
+  return {
+    sink,
+    interest,
+    refresh({ viewer, view, visible }) {
+      interest!.refresh(viewer, visible);
+      for (const id of interest!.left) if (byId[id]) view!.remove(byId[id]);
+      for (const id of interest!.entered) view!.add(byId[id]!);
+    },
+    release() {
+      while (removed.length > 0) pool.release(removed.pop()!);
+    },
+  };
+}
+
+function createServer(state: State, container: Container, info: Info): BenchServer {
+  sizeBuffers(info);
+  const encoder = new Encoder(state);
+  const { sink, interest, refresh, release } = createGame(state, container, info);
+  const clients: Connection[] = [];
+  let joined = 0;
+
+  function flushShared(send: Send): void {
+    if (joined > 0) {
+      const patch = encoder.encode();
+      for (let client = 0; client < joined; client++) send(client, patch);
+    }
+    encoder.discardChanges();
+    if (joined === clients.length) return;
+    const snapshot = encoder.encodeAll();
+    while (joined < clients.length) send(joined++, snapshot);
+  }
+
+  function flushViews(send: Send, interest: Interest): void {
+    interest.sort();
+    const cursor = { offset: 0 };
+    encoder.encode(cursor);
+    const sharedEnd = cursor.offset;
+    clients.forEach((connection, client) => {
+      refresh(connection);
+      cursor.offset = sharedEnd;
+      send(client, encoder.encodeView(connection.view!, sharedEnd, cursor));
+    });
+    encoder.discardChanges();
+  }
+
+  return {
+    ...sink,
     connect(viewer) {
       clients.push({ viewer, view: interest && new StateView(), visible: [] });
     },
     flush(send) {
       if (interest) flushViews(send, interest);
       else flushShared(send);
-      while (removed.length > 0) pool.release(removed.pop()!);
+      release();
     },
   };
 }

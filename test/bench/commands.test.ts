@@ -22,6 +22,13 @@ test.each([
   expect(bench(line)).toMatchObject({ status: 0, stderr: '', stdout: expect.stringMatching(row) });
 });
 
+test('sockets seats real and light clients, and checks them', () => {
+  const { status, stdout } = bench('sockets --only replicore --clients 32 --trial 0.2 --world-entities 400');
+  // Whether they were held depends on the machine.
+  expect(stdout).toMatch(/\| world \| replicore \| .*32.*\n\| rooms \| replicore \| .*32/);
+  expect(status).toBe(0);
+});
+
 test('the sampler finds garbage that has been collected, and its place', async () => {
   let last;
   function litter() {
