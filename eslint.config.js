@@ -21,7 +21,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['{src,bench,examples}/**/*.ts'],
+    files: ['{src,bench,template,examples}/**/*.ts'],
     ignores: ['**/*.test.ts'],
     rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
   },

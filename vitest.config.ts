@@ -21,7 +21,7 @@ export default defineConfig({
     })),
   },
   test: {
-    include: ['test/**/*.test.ts', 'examples/**/*.test.ts'],
+    include: ['test/**/*.test.ts', 'examples/**/*.test.ts', 'template/**/*.test.ts'],
     // These only catch hangs: a busy machine must not fail a test.
     testTimeout: 60_000,
     hookTimeout: 60_000,

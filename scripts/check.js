@@ -16,6 +16,7 @@ const CHECKS = {
   "types of the inspector's page": () => tsc('inspector/tsconfig.json'),
   'types of bench': () => tsc('bench/tsconfig.json'),
   'types of examples': () => !folders.includes('examples') || tsc('tsconfig.examples.json'),
+  'types of the template': () => tsc('template/tsconfig.json'),
   ESLint: () => passes(...tool('eslint'), '--max-warnings', '0', '.'),
   Prettier: () => passes(...tool('prettier'), '--check', '--log-level', 'warn', '.'),
   layers: () => passes(...tool('dependency-cruiser'), '--output-type', 'err-long', ...folders),

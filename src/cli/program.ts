@@ -27,6 +27,14 @@ export async function run(args: readonly string[], terminal: Terminal): Promise<
 
   // A command is added here: its action imports its module and sets exitCode to what that returns.
   program
+    .command('create')
+    .description('Make a new project: a small multiplayer game with a test.')
+    .argument('<folder>', 'a new or empty folder, which also names the game')
+    .option('--no-install', 'leave npm install to you')
+    .action(async (folder: string, options: { install: boolean }) => {
+      exitCode = await (await import('./create/create.js')).create(folder, options, terminal);
+    });
+  program
     .command('check')
     .description('Check definitions, prefabs and maps, and report every problem.')
     .argument('<paths...>', 'modules that export the definitions, and asset files or folders')
