@@ -2,9 +2,11 @@
 import { fail } from './lib/process.js';
 import { setUp } from './lib/setup.js';
 
-const MOST_GZIPPED_BYTES = 74_000;
+const MOST_GZIPPED_BYTES = 69_000;
 
 await setUp();
+// Vite chooses the package's production copy by this, and keeps a value that the shell has set.
+process.env.NODE_ENV = 'production';
 const { breakDown, bundle, gzipped } = await import('./lib/size.js');
 const byModule = process.argv.includes('--modules');
 const chunks = await bundle('bench/size/page.ts', byModule);

@@ -35,7 +35,7 @@ export async function install() {
 
 function isBuilt() {
   // Folders count too, because deleting a source changes only its folder's time.
-  const sources = ['src', 'inspector'].flatMap((folder) => [
+  const sources = ['src', 'inspector', 'scripts/production'].flatMap((folder) => [
     folder,
     ...readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
   ]);
@@ -51,7 +51,8 @@ export async function tryBuild() {
   rmSync(BUILD_STAMP, { force: true });
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   if ((await run([...tool('typescript', 'tsc'), '--project', 'tsconfig.json'], TO_STDERR)) !== 0) return false;
-  if ((await run([process.execPath, join(root, 'scripts/page.js')], TO_STDERR)) !== 0) return false;
+  for (const step of ['scripts/production/build.js', 'scripts/page.js'])
+    if ((await run([process.execPath, join(root, step)], TO_STDERR)) !== 0) return false;
   // npm does this only when it links the command, and a rebuild would undo it.
   chmodSync(join(root, 'dist/cli/main.js'), 0o755);
   mkdirSync(join(root, '.cache'), { recursive: true });

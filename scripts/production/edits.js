@@ -1,0 +1,24 @@
+/** Parsing and editing compiled modules. An edit keeps every line's number, so that stack traces lead to the source. */
+import ts from 'typescript';
+
+export function parse(path, text) {
+  return ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
+}
+
+/** Visits parents first. Returning false leaves out what is below a node. */
+export function walk(node, visit) {
+  if (visit(node) !== false) ts.forEachChild(node, (child) => void walk(child, visit));
+}
+
+/** @param edits Pairs of a node and the text to put in its place. None may lie inside another. */
+export function edited(file, edits) {
+  const lineBreaks = (text) => text.split('\n').length - 1;
+  let [result, at] = ['', 0];
+  for (const [node, text] of edits.toSorted(([a], [b]) => a.pos - b.pos)) {
+    const start = node.getStart();
+    if (start < at) throw new Error(`Two edits overlap in ${file.fileName}, at ${node.getText()}`);
+    result += file.text.slice(at, start) + text + '\n'.repeat(lineBreaks(node.getText()) - lineBreaks(text));
+    at = node.end;
+  }
+  return result + file.text.slice(at);
+}
