@@ -112,7 +112,14 @@ export class BitSource {
     let text = '';
     for (; left > 0; left -= TEXT_PIECE) {
       const units = new Array<number>(Math.min(left, TEXT_PIECE));
-      for (let i = 0; i < units.length; i++) units[i] = this.get(ascii || !this.flag() ? 7 : 16);
+      let i = 0;
+      for (; ascii && i + 2 < units.length; i += 3) {
+        const three = this.get(21);
+        units[i] = three & 127;
+        units[i + 1] = (three >> 7) & 127;
+        units[i + 2] = three >> 14;
+      }
+      for (; i < units.length; i++) units[i] = this.get(ascii || !this.flag() ? 7 : 16);
       text += String.fromCharCode.apply(null, units);
     }
     return text;

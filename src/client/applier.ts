@@ -2,8 +2,9 @@
 import type { Limits } from '../limits.js';
 import { LOOSE, PARTS } from '../wire/packets.js';
 import type { Core } from '../world/core.js';
+import type { EntityImpl } from '../world/entity.js';
 import type { Caller } from './caller.js';
-import { FrameReader } from './frames.js';
+import { type Delivery, FrameReader } from './frames.js';
 import type { Line } from './line.js';
 import type { Mirror } from './mirror.js';
 import type { Motion } from './motion.js';
@@ -17,6 +18,8 @@ export class Applier {
   isJoining = true;
   /** Set while it is recorded. It gets each packet before it is read; before a frame, with the confirmed state in place. */
   tap: ((packet: Uint8Array) => void) | undefined = undefined;
+  /** That of the frame that is being applied. */
+  private delivery: Delivery | undefined = undefined;
 
   constructor(
     core: Core,
@@ -41,6 +44,16 @@ export class Applier {
     if (this.waitlist.size > 0) this.waitlist.run(NO_IDS, () => false);
   }
 
+  private readonly runCalls = (isLeaving: (root: EntityImpl) => boolean): void => {
+    const { calls, gone } = this.delivery!;
+    for (let i = 0; i < calls.length; i++) {
+      const call = calls[i];
+      if ('args' in call) this.waitlist.add(call, this.isJoining);
+      else this.caller.settle(call);
+    }
+    if (this.waitlist.size > 0) this.waitlist.run(gone, isLeaving);
+  };
+
   /** @returns Whether it completed the first state, or was the first frame over a later transport. */
   apply(packet: Uint8Array, arrivedMs: number): boolean {
     const { frames, motion, waitlist } = this;
@@ -61,16 +74,10 @@ export class Applier {
     if (isBack) motion.restart();
     motion.beforeFrame();
     this.tap?.(packet);
-    const { calls, gone } = frames.read(kind, isBack);
+    const delivery = (this.delivery = frames.read(kind, isBack));
     motion.heard(arrivedMs);
     if (isFirst) waitlist.renew();
-    this.mirror.commit(gone, (isLeaving) => {
-      for (const call of calls) {
-        if ('args' in call) waitlist.add(call, isFirst);
-        else this.caller.settle(call);
-      }
-      waitlist.run(gone, isLeaving);
-    });
+    this.mirror.commit(delivery.gone, this.runCalls);
     this.isJoining &&= frames.parts.isJoining;
     return !this.isJoining && (isFirst || isBack);
   }

@@ -8,7 +8,7 @@ import { type Call, readCallOrResult, type Result } from '../wire/calls.js';
 import { readEvents } from '../wire/events.js';
 import { type Feed, FeedList } from '../wire/feed.js';
 import { readGuarded } from '../wire/guarded.js';
-import { readMotion } from '../wire/motion-reader.js';
+import { MotionReader } from '../wire/motion-reader.js';
 import { CALLS, DROPS, EVENTS, GUARDS, LOADS, OPENING, SNAPSHOTS } from '../wire/packets.js';
 import { PartReader } from '../wire/parts.js';
 import { RecordReader } from '../wire/record.js';
@@ -32,6 +32,7 @@ export class FrameReader {
   readonly input = new BitSource();
   readonly list = new FeedList<Feed>();
   private readonly records: RecordReader;
+  private readonly movers: MotionReader;
   readonly parts: PartReader;
   /** Set while motion is slowed. */
   pacing: Pacing | undefined = undefined;
@@ -46,6 +47,7 @@ export class FrameReader {
     limits: Limits,
   ) {
     this.records = new RecordReader(mirror);
+    this.movers = new MotionReader(mirror.layouts.byTable, mirror.journal);
     this.parts = new PartReader(mirror, this.records, limits.inboxBytes);
   }
 
@@ -82,10 +84,9 @@ export class FrameReader {
   }
 
   private readMotion(): void {
-    const { input, list, mirror, pacing } = this;
+    const { input, list, pacing } = this;
     const { moving } = list;
-    if (!pacing)
-      for (let i = 0; i < moving.length; i++) readMotion(input, moving[i], mirror.layouts.byTable, mirror.journal);
+    if (!pacing) this.movers.read(input, moving);
     else if (!pacing.read(input, moving)) this.pacing = undefined;
     for (let i = moving.length - 1; i >= 0; i--) if (moving[i].movers === 0) list.still(moving[i]);
   }

@@ -75,7 +75,8 @@ export class ChangeJournal implements Journal {
   /** Ends the journal of one frame. @returns Its notes. */
   close(): Note[] {
     const { notes } = this;
-    if (notes.length > 0) this.notes = [];
+    if (notes.length === 0) return notes;
+    this.notes = [];
     for (const { entity, column } of notes) column.marks[entity.row] = 0;
     return notes;
   }

@@ -144,7 +144,9 @@ export class Line {
   }
 
   clearInbox(): void {
-    this.inbox.length = this.inboxBytes = 0;
+    // Setting the length to 0 would give the array's memory back, and the next frame would ask for it again.
+    while (this.inbox.pop());
+    this.inboxBytes = 0;
   }
 
   /** Ends the session for good, and tells the server that it need keep no seat. */

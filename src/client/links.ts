@@ -60,12 +60,17 @@ export class Links {
     if (byParentKey.size > 0) {
       for (const { key } of fresh) for (const child of byParentKey.get(key) ?? []) pending.set(child, key);
     }
-    for (const entity of leaving) {
-      for (const child of childrenOf(entity)) {
+    for (let i = 0; i < leaving.length; i++) {
+      if (!leaving[i].extra?.children) continue;
+      for (const child of childrenOf(leaving[i])) {
         if (child.isRoot && child.isProxy && !isLeaving(child) && !pending.has(child)) pending.set(child, 0);
       }
     }
-    if (pending.size === 0) return;
+    if (pending.size > 0) this.relink(isLeaving);
+  }
+
+  private relink(isLeaving: (root: EntityImpl) => boolean): void {
+    const { pending } = this;
     const moves = [...pending].map(([root, key]) => ({
       root,
       previous: root.extra?.parent,

@@ -33,6 +33,19 @@ function entitiesOf(notes: readonly Note[]): EntityImpl[] {
   return notes.map(({ entity }) => entity);
 }
 
+function materializeAll(entity: EntityImpl): void {
+  const { stores } = entity.table;
+  for (let i = 0; i < stores.length; i++) {
+    const store = stores[i];
+    if (store.toggle ? store.toggle.raw(entity.row) : startsOn(entity, store)) materializeProxy(entity, store);
+  }
+}
+
+function announceComponents(entity: EntityImpl): void {
+  const { stores } = entity.table;
+  for (let i = 0; i < stores.length; i++) announceComponent(entity, stores[i], entity.row);
+}
+
 export class Mirror implements Receiver {
   readonly layouts: Layouts;
   readonly journal: ChangeJournal;
@@ -91,7 +104,8 @@ export class Mirror implements Receiver {
       if (entity.entry.root) makeProxy(entity);
       if (!entity.entry.onWire) continue;
       const layout = this.layouts.of(entity.table);
-      for (const column of layout.shadows) column.fill(entity.row, layout.baseOf(entity, column));
+      const { shadows } = layout;
+      for (let at = 0; at < shadows.length; at++) shadows[at].fill(entity.row, layout.baseOf(entity, shadows[at]));
     }
     // It lives through this frame only, unless a feed takes it.
     if (blueprint.options) this.lost.push(root);
@@ -177,13 +191,12 @@ export class Mirror implements Receiver {
     // A reference to a component reads null while that is switched off.
     if (journal.notes.length > 0) this.references.noteReferrers(entitiesOf(journal.notes.filter(isToggle)), journal);
     this.links.apply(fresh, leaving, this.isLeaving);
-    for (const entity of fresh) this.touchShadows(entity);
     const adopted = this.adopted.length > 0 ? this.adopted.splice(0) : NONE;
-    for (const entity of adopted) this.touchShadows(entity);
+    this.touchShadows(fresh);
+    this.touchShadows(adopted);
     this.shadows.apply(gone);
     this.core.decoding = false;
-    for (const entity of adopted)
-      for (const column of this.references.columnsOf(entity.table)) this.references.update(entity, column);
+    for (let i = 0; i < adopted.length; i++) this.references.updateAll(adopted[i]);
     this.onState();
     const notes = journal.close();
     const toggled = notes.length > 0 ? notes.filter(isToggle) : notes;
@@ -200,9 +213,13 @@ export class Mirror implements Receiver {
     if (leaving.length > 0) this.despawn(leaving);
   }
 
-  private touchShadows(entity: EntityImpl): void {
-    if (!entity.entry.onWire) return;
-    for (const { store } of this.layouts.byTable[entity.table.index].shadows) this.shadows.touch(entity, store);
+  private touchShadows(entities: readonly EntityImpl[]): void {
+    for (let i = 0; i < entities.length; i++) {
+      const entity = entities[i];
+      if (!entity.entry.onWire) continue;
+      const { shadows } = this.layouts.byTable[entity.table.index];
+      for (let at = 0; at < shadows.length; at++) this.shadows.touch(entity, shadows[at].store);
+    }
   }
 
   /** Completes the state of what is new, and then signals it. */
@@ -211,17 +228,15 @@ export class Mirror implements Receiver {
     const switchedOn = toggled.filter(
       ({ entity, column }) => column.raw(entity.row) && column.store.present[entity.row] === ABSENT,
     );
-    for (const entity of fresh) {
-      for (const store of entity.table.stores) {
-        if (store.toggle ? store.toggle.raw(entity.row) : startsOn(entity, store)) materializeProxy(entity, store);
-      }
-      for (const column of references.columnsOf(entity.table)) references.update(entity, column);
+    for (let i = 0; i < fresh.length; i++) {
+      materializeAll(fresh[i]);
+      references.updateAll(fresh[i]);
     }
     for (const { entity, column } of switchedOn) materializeProxy(entity, column.store);
     for (const { entity, column } of notes)
       if (column.type.rules.length > 0 && !isShadow(column)) references.update(entity, column);
     if (this.saved.length > 0) for (const [entity, store, blob] of this.saved.splice(0)) runLoad(entity, store, blob);
-    for (const entity of fresh) for (const store of entity.table.stores) announceComponent(entity, store, entity.row);
+    fresh.forEach(announceComponents);
     fresh.forEach(announceMaterialized);
     fresh.forEach(announceSpawn);
     for (const { entity, column } of switchedOn) announceComponent(entity, column.store, entity.row);
@@ -238,8 +253,9 @@ export class Mirror implements Receiver {
   private despawn(roots: readonly EntityImpl[]): void {
     const { references, journal } = this;
     const members: EntityImpl[] = [];
+    const collect = (member: EntityImpl): unknown => members.push(member);
     for (const root of roots) {
-      eachMember(root, (member) => members.push(member));
+      eachMember(root, collect);
       if (root.table.independent) this.links.remember(root, 0);
     }
     for (const member of members) {

@@ -22,6 +22,11 @@ export class References {
     ));
   }
 
+  updateAll(entity: EntityImpl): void {
+    const columns = this.columnsOf(entity.table);
+    for (let i = 0; i < columns.length; i++) this.update(entity, columns[i]);
+  }
+
   /** Reads a field's references again. */
   update(entity: EntityImpl, column: Column): void {
     this.remove(entity, column);

@@ -39,7 +39,9 @@ export class Shadows {
 
   /** Call once a frame is read and its links are made. */
   apply(gone: ReadonlySet<number>): void {
-    for (const { entity, column } of this.journal.notes) {
+    const { notes } = this.journal;
+    for (let i = 0; i < notes.length; i++) {
+      const { entity, column } = notes[i];
       if (isShadow(column)) this.touch(entity, column.store);
       else if (entity.extra?.independentBelow && column.store === entity.table.transform) this.displace(entity);
     }

@@ -132,7 +132,11 @@ export class Controls {
   }
 
   hasBindings(layouts: Layouts<ServerFeed>): boolean {
-    if (this.bindings.length > 0) this.bindings = this.bindings.filter(({ entity }) => this.holds(layouts, entity));
+    return this.bindings.length > 0 && this.keepHeldBindings(layouts);
+  }
+
+  private keepHeldBindings(layouts: Layouts<ServerFeed>): boolean {
+    this.bindings = this.bindings.filter(({ entity }) => this.holds(layouts, entity));
     return this.bindings.length > 0;
   }
 
@@ -142,8 +146,12 @@ export class Controls {
   }
 
   /** Writes its entry in the list of guarded fields, if there is anything to say. */
+  get mayHaveNews(): boolean {
+    return this.buffer !== undefined || this.jumps.size > 0;
+  }
+
+  /** Call if it `mayHaveNews`. */
   write(out: BitSink, layouts: Layouts<ServerFeed>, guards: Guards): void {
-    if (!this.buffer && this.jumps.size === 0) return;
     const isHeld = (entity: EntityImpl): boolean => this.holds(layouts, entity);
     const { receipt } = this;
     const jumps = [...this.jumps].filter(isHeld);

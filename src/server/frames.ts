@@ -115,7 +115,7 @@ export class Frames {
     connection.pacer?.noteJumps();
     this.guarded.reset();
     this.guards.write(this.guarded, view);
-    controls.write(this.guarded, this.layouts, this.guards);
+    if (controls.mayHaveNews) controls.write(this.guarded, this.layouts, this.guards);
     return (
       FRAME |
       (connection.frames === 0 || isBehind ? OPENING : 0) |
@@ -158,16 +158,15 @@ export class Frames {
     for (let i = 0; i < dropped.size; i++) out.putSmall(dropped.items[i]);
   }
 
-  private writeSnapshots(view: ViewImpl): void {
-    const write = view.load
-      ? (out: BitSink, feed: ServerFeed): void => this.loader.writeMembers(out, view, feed)
-      : this.copySnapshot;
-    writeSnapshots(this.out, this.layouts.core, view.added, write);
+  private memberWriter(view: ViewImpl): (out: BitSink, feed: ServerFeed) => void {
+    return (out, feed) => this.loader.writeMembers(out, view, feed);
   }
 
   private writeRest(connection: ConnectionImpl, header: number): void {
     const { out } = this;
-    if (header & SNAPSHOTS) this.writeSnapshots(connection.view);
+    const { view } = connection;
+    if (header & SNAPSHOTS)
+      writeSnapshots(out, this.layouts.core, view.added, view.load ? this.memberWriter(view) : this.copySnapshot);
     if (header & GUARDS) {
       out.copy(this.guarded, 0, this.guarded.bitLength);
       out.flag(false);

@@ -19,12 +19,19 @@ export function covers(view: ViewImpl, container: Container): boolean {
   const { name, column, row } = container;
   if (name === WORLD || view.seesAll || (view.subscriptions.size > 0 && view.subscriptions.has(container.label)))
     return true;
-  if (name === undefined) for (const { reach } of view.follows) if (reach.covers(column, row)) return true;
+  const { follows } = view;
+  for (let i = 0; name === undefined && i < follows.length; i++) if (follows[i].reach.covers(column, row)) return true;
   return false;
 }
 
-export function hasAudience({ audiences }: ViewImpl, feed: ServerFeed): boolean {
-  return feed.audiences.length === 0 || feed.audiences.some((name) => audiences.has(name));
+function coversAny(view: ViewImpl, containers: readonly Container[]): boolean {
+  for (let i = 0; i < containers.length; i++) if (covers(view, containers[i])) return true;
+  return false;
+}
+
+export function hasAudience(view: ViewImpl, { audiences }: ServerFeed): boolean {
+  for (let i = 0; i < audiences.length; i++) if (view.audiences.has(audiences[i])) return true;
+  return audiences.length === 0;
 }
 
 /** Not the order in which they were found, which depends on what a view may not see. */
@@ -61,7 +68,7 @@ export class Interest {
     for (let i = 0; i < connections.length; i++) {
       const { view } = connections[i];
       const moved = view.follows.length > 0 && this.track(view);
-      const isStale = all || view.stale || view.polling || containers?.some((container) => covers(view, container));
+      const isStale = all || view.stale || view.polling || (containers !== undefined && coversAny(view, containers));
       if (isStale || (moved && !this.shift(view))) this.choose(view);
       if (this.dropped.length > 0) this.dropped.length = 0;
     }
@@ -71,13 +78,18 @@ export class Interest {
   private track(view: ViewImpl): boolean {
     const { scale } = this.containers;
     let moved = false;
-    for (const follow of view.follows) {
-      const { entity, ground, reach } = follow;
-      if (!entity.alive && this.ended.has(follow)) view.setFollows(view.follows.filter((other) => other !== follow));
-      else if (!entity.alive) this.ended.add(follow);
+    const { follows } = view;
+    for (let i = 0; i < follows.length; i++) {
+      const { entity, ground, reach } = follows[i];
+      if (!entity.alive) this.end(view, follows[i]);
       else if (readGround(entity, ground) && reach.moveTo(ground[0] * scale, ground[1] * scale)) moved = true;
     }
     return moved;
+  }
+
+  private end(view: ViewImpl, follow: Follow): void {
+    if (this.ended.has(follow)) view.setFollows(view.follows.filter((other) => other !== follow));
+    else this.ended.add(follow);
   }
 
   /**
@@ -89,12 +101,19 @@ export class Interest {
     const edges: Container[] = [];
     if (!view.follows[0].reach.collectChanged(this.containers.cells, edges)) return false;
     if (edges.length === 0) return true;
-    const feeds = edges.flatMap((cell) => cell.feeds);
-    if (feeds.some(({ solo }) => solo)) return false;
-    const isWanted = (feed: ServerFeed): boolean => covers(view, feed.container) && hasAudience(view, feed);
-    const places = feeds.filter((feed) => view.holds(feed) && !isWanted(feed)).map((feed) => view.places.get(feed)!);
-    for (const place of places.sort((a, b) => b - a)) this.drop(view, place);
-    this.add(view, feeds.filter(isWanted));
+    const wanted: ServerFeed[] = [];
+    const places: number[] = [];
+    for (const cell of edges) {
+      const isCovered = covers(view, cell);
+      for (const feed of cell.feeds) {
+        if (feed.solo) return false;
+        if (isCovered && hasAudience(view, feed)) wanted.push(feed);
+        else if (view.holds(feed)) places.push(view.places.get(feed)!);
+      }
+    }
+    if (places.length > 1) places.sort((a, b) => b - a);
+    for (const place of places) this.drop(view, place);
+    if (wanted.length > 0 || view.load) this.add(view, wanted);
     return true;
   }
 
@@ -209,7 +228,8 @@ export class Interest {
 
   private add(view: ViewImpl, feeds: readonly ServerFeed[]): void {
     const fresh = feeds.filter((feed) => !view.holds(feed));
-    for (const feed of this.loader.admit(view, fresh, this.dropped).sort(inSnapshotOrder)) {
+    const admitted = this.loader.admit(view, fresh, this.dropped);
+    for (const feed of admitted.length > 1 ? admitted.sort(inSnapshotOrder) : admitted) {
       view.added.push(feed);
       view.places.set(feed, -1);
       feed.holders.push(view);

@@ -112,6 +112,10 @@ export class Outbox {
       if (call.entity) call.before = this.holdersOf(call, this.layouts.feedOf(call.entity));
   }
 
+  get isSending(): boolean {
+    return this.sending.length > 0;
+  }
+
   /** Call after placing and before the views choose. */
   placeVisitors(placer: Placer, rules: Rules): void {
     const isUnsent = (entity: EntityImpl | undefined): boolean =>
@@ -134,7 +138,8 @@ export class Outbox {
   /** Call once the views have their feeds. */
   deliver(connections: readonly ConnectionImpl[]): void {
     if (this.deferred.size > 0) this.postDeferred();
-    for (const call of this.sending) {
+    for (let at = 0; at < this.sending.length; at++) {
+      const call = this.sending[at];
       const { def, entity, visit, allowed, before } = call;
       const referents = this.referentsOf(call);
       if (!entity) for (const connection of allowed ?? connections) this.post(call, connection, referents);
@@ -153,7 +158,7 @@ export class Outbox {
     this.checkAwaited();
   }
 
-  private referentsOf({ ids }: Outgoing): (ServerFeed | undefined)[] {
+  private referentsOf({ ids }: Outgoing): readonly (ServerFeed | undefined)[] {
     const { core } = this.layouts;
     return ids.map((id) => (core.isGone(id) ? undefined : this.layouts.feedOf(core.index.get(id)!)));
   }

@@ -75,8 +75,9 @@ export class Placer {
   }
 
   private queueCrossers(): void {
-    for (const layout of this.layouts.byTable) {
-      if (layout && this.canCross(layout)) queueCrossers(layout, this.containers.scale);
+    const { byTable } = this.layouts;
+    for (let i = 0; i < byTable.length; i++) {
+      if (byTable[i] && this.canCross(byTable[i])) queueCrossers(byTable[i], this.containers.scale);
     }
   }
 
@@ -156,7 +157,11 @@ export class Placer {
   private place(node: EntityImpl): void {
     const root = hierarchyRootOf(node);
     const feed = this.feedFor(root);
-    if (!root.extra?.children) return void this.put(root, feed);
+    if (root.extra?.children) this.putTree(root, node, feed);
+    else this.put(root, feed);
+  }
+
+  private putTree(root: EntityImpl, node: EntityImpl, feed: ServerFeed): void {
     // A node that is already in the feed has its subtree there too, but for what was attached in this tick.
     const put = (at: EntityImpl): boolean => this.put(at, feed);
     eachNode(root, put);
@@ -173,9 +178,13 @@ export class Placer {
     if (rested) (from.eventsFor(this.eventful).roused ??= new Runs()).add(...runOf(root));
     if (rests) (feed.eventsFor(this.eventful).rested ??= new Runs()).add(...runOf(root));
     if (root.entry.members.length === 1) this.transfer(root, feed, rests);
-    else eachMember(root, (member) => this.transfer(member, feed, rests));
+    else this.transferAll(root, feed, rests);
     if (from?.solo && from !== feed) this.reviewRest(root, from.solo);
     return true;
+  }
+
+  private transferAll(root: EntityImpl, feed: ServerFeed, rests: boolean): void {
+    eachMember(root, (member) => this.transfer(member, feed, rests));
   }
 
   private transfer(entity: EntityImpl, feed: ServerFeed, rests: boolean): void {
@@ -241,11 +250,15 @@ export class Placer {
     const feed = feeds[row];
     if (feed === undefined || flags & (DEAD | ENTERING) || slots[row] === RESTING) return;
     if (flags & (CHANGED | LINKED)) feed.eventsFor(this.eventful).changed.push(entity);
-    if (flags & LINKED) eachMember(entity, (member) => this.watcher.moved(member, feed, feed));
+    if (flags & LINKED) this.noteRelinked(entity, feed);
     const lanes = flags & MOVED && !baseline.isMoving(row) ? baseline.differences(row) : 0;
     if (lanes === 0) return;
     baseline.movers.start(row, lanes);
     feed.eventsFor(this.eventful).waking.push(entity);
+  }
+
+  private noteRelinked(root: EntityImpl, feed: ServerFeed): void {
+    eachMember(root, (member) => this.watcher.moved(member, feed, feed));
   }
 
   /** Call once the events are written. */

@@ -78,7 +78,7 @@ export class Replicator implements PlacementWatcher {
       outbox.begin();
       if (this.pulls.inUse) this.updatePulls();
       placer.run();
-      outbox.placeVisitors(placer, this.rules);
+      if (outbox.isSending) outbox.placeVisitors(placer, this.rules);
       blocks.encodeEvents(placer.eventful);
       const isAnyPaced = this.noteEvents(open);
       placer.settle();

@@ -213,7 +213,9 @@ export class Sessions implements Roster {
 
   /** The last part of a tick. */
   sendFrames(nowMs: number): void {
-    for (const connection of this.open) {
+    const { open } = this;
+    for (let i = 0; i < open.length; i++) {
+      const connection = open[i];
       const { frame } = connection;
       connection.frame = undefined;
       if (connection.state !== 'open') continue;

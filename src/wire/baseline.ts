@@ -93,9 +93,10 @@ export class Baseline {
     return count;
   }
 
-  /** Makes sure that `values` can hold this count. */
-  fit(count: number): void {
+  /** Makes sure that `values` can hold this count, and returns it. */
+  fit(count: number): Int32Array | Float64Array {
     if ((count | 0) !== count && this.values instanceof Int32Array) this.values = Float64Array.from(this.values);
+    return this.values;
   }
 
   /** Rounds stored values, one for each track. */

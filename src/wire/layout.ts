@@ -29,14 +29,18 @@ export class Layout<F extends Feed = Feed> {
   feeds: (F | undefined)[] = [];
   /** On the server, each row's place among its feed's members; -1 while it rests as its map has it. */
   slots = new Int32Array(0);
+  private readonly moving: readonly NumberColumn[];
   private readonly prefabLanes: Float64Array;
+  /** What the prefab gives each plain column; undefined if a link makes that depend on the entity. */
+  private readonly prefabPlain: readonly Raw[] | undefined;
 
   constructor(readonly table: Table) {
     const entry = table.entry!;
     const columns = table.stores.flatMap((store) => [...(store.toggle ? [store.toggle] : []), ...store.columns]);
     const flagged = (flag: number): Column[] =>
       columns.filter((column) => column.flag === flag).map(({ wire }) => wire);
-    this.baseline = new Baseline(flagged(MOVED) as NumberColumn[]);
+    this.moving = flagged(MOVED) as NumberColumn[];
+    this.baseline = new Baseline(this.moving);
     this.plain = flagged(CHANGED);
     this.guarded = entry.guards.map((_, guard) =>
       flagged(GUARDED).filter(({ field }) => entry.guardOf(field!) === guard),
@@ -49,6 +53,9 @@ export class Layout<F extends Feed = Feed> {
       ({ column }) => entry.prototypes[column.store.index].values[column.field!.index],
     );
     this.prefabLanes = this.baseline.round(raws);
+    const prefabValue = ({ store, field }: Column): Raw =>
+      field ? entry.prototypes[store.index].values[field.index] : !entry.prototypes[store.index].isOptional;
+    this.prefabPlain = entry.prototypes.some(({ links }) => links.length > 0) ? undefined : this.plain.map(prefabValue);
   }
 
   /** Catches up with the table's size. */
@@ -68,9 +75,19 @@ export class Layout<F extends Feed = Feed> {
     return startValue(entity, entity.blueprint.prototypes[store.index], field.index);
   }
 
+  basesOf(entity: EntityImpl, columns: readonly Column[]): readonly Raw[] {
+    if (columns === this.plain && this.prefabPlain && entity.extra?.placement === undefined) return this.prefabPlain;
+    return this.resolveBases(entity, columns);
+  }
+
+  /** Apart, since a function with a closure in it allocates on every call. */
+  private resolveBases(entity: EntityImpl, columns: readonly Column[]): Raw[] {
+    return columns.map((column) => this.baseOf(entity, column));
+  }
+
   baseLanesOf(entity: EntityImpl): Float64Array {
     if (entity.extra?.placement === undefined) return this.prefabLanes;
-    return this.baseline.round(this.baseline.tracks.map(({ column }) => this.baseOf(entity, column)));
+    return this.baseline.round(this.resolveBases(entity, this.moving));
   }
 }
 

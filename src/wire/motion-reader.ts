@@ -1,7 +1,8 @@
-/** Reads what motion-writer.ts writes. */
+/** Reads what motion-writer.ts writes into the baselines, and then fills the columns from those, one at a time. */
 import type { BitSource } from '../bits/source.js';
 import { malformed } from '../errors.js';
-import type { Baseline, Journal } from './baseline.js';
+import type { Baseline, Journal, Track } from './baseline.js';
+import { grown } from '../world/bag.js';
 import type { Feed } from './feed.js';
 import type { Layout } from './layout.js';
 import { SLOTS } from './movers.js';
@@ -23,44 +24,110 @@ function readSymbol(input: BitSource, lanes: number): number {
   return entry >> 4;
 }
 
-/** @returns The lanes that moved. */
-function readStep(input: BitSource, baseline: Baseline, row: number, place: number, symbol: number): number {
-  const { pool } = baseline.movers;
-  const at = row * baseline.lanes;
-  let moved = 0;
-  for (let rest = pool[place + MASK], done = 0; rest !== 0; rest &= rest - 1, done++, symbol >>= 2) {
-    if (done > 0 && (done & (GROUP_LANES - 1)) === 0) symbol = readSymbol(input, pool[place + ACTIVE] - done);
-    if (symbol === ESCAPE) throw malformed('a step is cut short');
-    const lane = 31 - Math.clz32(rest & -rest);
-    const error = (symbol & 3) !== LARGE ? (symbol & 3) - 1 : (1 - 2 * input.get(1)) * (input.getSmall() + 2);
-    const delta = pool[place + VELOCITY + lane] + error;
-    pool[place + VELOCITY + lane] = baseline.velocityAfter(delta, lane);
-    const count = baseline.values[at + lane] + delta;
-    if ((count | 0) !== count) baseline.fit(count);
-    baseline.values[at + lane] = count;
-    moved |= +(delta !== 0) << lane;
-  }
-  return moved;
+function readLarge(input: BitSource): number {
+  return (1 - 2 * input.get(1)) * (input.getSmall() + 2);
 }
 
-export function readMotion(input: BitSource, feed: Feed, layouts: readonly Layout[], journal: Journal): void {
-  for (let slot = 0; slot < feed.movers;) {
-    const { table, row } = feed.members[slot];
-    const { baseline } = layouts[table.index];
-    const { movers } = baseline;
-    const place = movers.placeOf[row];
-    if (!place) throw malformed('it moves something that is at rest');
-    let symbol = readSymbol(input, movers.pool[place + ACTIVE]);
-    if (symbol === ESCAPE) {
-      if (!input.flag()) {
-        baseline.stop(row);
-        feed.sleep(slot);
-        continue;
-      }
-      movers.setMask(place, readMask(input, baseline));
-      symbol = readSymbol(input, movers.pool[place + ACTIVE]);
+/** The rows of one table that have taken a step in this frame, each followed by the lanes that moved. */
+class Steps {
+  pairs = new Int32Array(0);
+  end = 0;
+
+  constructor(readonly baseline: Baseline) {}
+}
+
+function publishTrack({ baseline, pairs, end }: Steps, { column, lane, mask, step, euler }: Track): void {
+  const { values, lanes } = baseline;
+  const { data, width, min, max } = column;
+  const { numerator, denominator } = step;
+  for (let i = 0; i < end; i += 2) {
+    if ((pairs[i + 1] & mask) === 0) continue;
+    const from = pairs[i] * lanes + lane;
+    const to = pairs[i] * width;
+    if (euler !== undefined) {
+      euler.toQuat(values, from, data, to);
+      continue;
     }
-    baseline.publish(row, readStep(input, baseline, row, place, symbol), journal);
-    slot++;
+    for (let axis = 0; axis < width; axis++) {
+      const value = (values[from + axis] * numerator) / denominator;
+      data[to + axis] = value < min ? min : value > max ? max : value;
+    }
+  }
+}
+
+export class MotionReader {
+  /** By table number. */
+  private readonly steps: Steps[] = [];
+  private readonly pending: Steps[] = [];
+
+  constructor(
+    private readonly layouts: readonly Layout[],
+    private readonly journal: Journal,
+  ) {}
+
+  read(input: BitSource, feeds: readonly Feed[]): void {
+    for (let i = 0; i < feeds.length; i++) {
+      const feed = feeds[i];
+      for (let slot = 0; slot < feed.movers;) slot = this.readRun(input, feed, slot);
+    }
+    while (this.pending.length > 0) this.publish(this.pending.pop()!);
+  }
+
+  /** Reads movers for as long as they are of one table. @returns The slot of the next. */
+  private readRun(input: BitSource, feed: Feed, slot: number): number {
+    const { members } = feed;
+    const { table } = members[slot];
+    const steps = (this.steps[table.index] ??= new Steps(this.layouts[table.index].baseline));
+    if (steps.end === 0) this.pending.push(steps);
+    if (steps.end + 2 * feed.movers > steps.pairs.length)
+      steps.pairs = grown(steps.pairs, 2 * steps.end + 4 * feed.movers);
+    const { baseline, pairs } = steps;
+    const { movers, lanes, limits } = baseline;
+    const { pool, placeOf } = movers;
+    while (slot < feed.movers && members[slot].table === table) {
+      const { row } = members[slot];
+      const place = placeOf[row];
+      if (place === 0) throw malformed('it moves something that is at rest');
+      let symbol = readSymbol(input, pool[place + ACTIVE]);
+      if (symbol === ESCAPE) {
+        if (!input.flag()) {
+          baseline.stop(row);
+          feed.sleep(slot);
+          continue;
+        }
+        movers.setMask(place, readMask(input, baseline));
+        symbol = readSymbol(input, pool[place + ACTIVE]);
+      }
+      let { values } = baseline;
+      let moved = 0;
+      for (let rest = pool[place + MASK], done = 0; rest !== 0; rest &= rest - 1, done++, symbol >>= 2) {
+        if (done > 0 && (done & (GROUP_LANES - 1)) === 0) symbol = readSymbol(input, pool[place + ACTIVE] - done);
+        if (symbol === ESCAPE) throw malformed('a step is cut short');
+        const lane = 31 - Math.clz32(rest & -rest);
+        const error = (symbol & 3) !== LARGE ? (symbol & 3) - 1 : readLarge(input);
+        const delta = pool[place + VELOCITY + lane] + error;
+        const limit = limits[lane];
+        pool[place + VELOCITY + lane] = delta < limit && delta > -limit ? delta : baseline.velocityAfter(delta, lane);
+        const count = values[row * lanes + lane] + delta;
+        if ((count | 0) !== count) values = baseline.fit(count);
+        values[row * lanes + lane] = count;
+        moved |= +(delta !== 0) << lane;
+      }
+      pairs[steps.end++] = row;
+      pairs[steps.end++] = moved;
+      slot++;
+    }
+    return slot;
+  }
+
+  private publish(steps: Steps): void {
+    const { baseline, pairs, end } = steps;
+    const { tracks } = baseline;
+    for (let at = 0; at < tracks.length; at++) {
+      const { column, mask } = tracks[at];
+      for (let i = 0; column.watched && i < end; i += 2) if (pairs[i + 1] & mask) this.journal.before(column, pairs[i]);
+      publishTrack(steps, tracks[at]);
+    }
+    steps.end = 0;
   }
 }

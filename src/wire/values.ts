@@ -18,9 +18,10 @@ export function inject(column: Column, row: number, raw: Raw, journal: Journal):
 }
 
 export function writeDifferences(out: BitSink, layout: Layout, entity: EntityImpl, columns: readonly Column[]): void {
+  const bases = layout.basesOf(entity, columns);
   for (let i = 0; i < columns.length; i++) {
     const column = columns[i];
-    if (out.flag(!column.equals(entity.row, layout.baseOf(entity, column)))) column.write(out, entity.row);
+    if (out.flag(!column.equals(entity.row, bases[i]))) column.write(out, entity.row);
   }
 }
 
@@ -31,9 +32,10 @@ export function readDifferences(
   columns: readonly Column[],
   journal: Journal,
 ): void {
+  const bases = layout.basesOf(entity, columns);
   for (let i = 0; i < columns.length; i++) {
     const column = columns[i];
-    inject(column, entity.row, input.flag() ? column.read(input) : layout.baseOf(entity, column), journal);
+    inject(column, entity.row, input.flag() ? column.read(input) : bases[i], journal);
   }
 }
 

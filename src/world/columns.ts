@@ -3,7 +3,7 @@ import { ReplicationError } from '../errors.js';
 import type { AnyComponent, ComponentDef } from '../schema/component.js';
 import type { Entity } from '../schema/handles.js';
 import type { Core } from './core.js';
-import { ABSENT, REPLACED } from './flags.js';
+import { ABSENT, DEAD, PROXY, REPLACED } from './flags.js';
 import { NumberColumn } from './number-column.js';
 import type { Store } from './store.js';
 
@@ -26,10 +26,12 @@ class Chunk {
   readonly fields: Record<string, Float64Array>;
   readonly #store: Store;
   readonly #columns: readonly NumberColumn[];
+  readonly #capacity: number;
 
   constructor(store: Store) {
     this.#store = store;
     this.#columns = store.columns.filter((column) => column instanceof NumberColumn);
+    this.#capacity = store.table.capacity;
     this.size = store.table.size;
     this.fields = Object.fromEntries(this.#columns.map(({ field, data }) => [field!.name, data]));
   }
@@ -40,23 +42,35 @@ class Chunk {
   }
 
   changed(row: number): void {
-    if (!this.entity(row)) {
+    const { table, present } = this.#store;
+    const isPlain = present[row] > ABSENT && (table.flags[row] & (PROXY | DEAD)) === 0 && !table.core.locked;
+    if (!isPlain || table.capacity !== this.#capacity) this.#checkWritable(row);
+    const columns = this.#columns;
+    let fits = true;
+    for (let i = 0; i < columns.length; i++) {
+      const column = columns[i];
+      if (!column.isOpen(row)) column.mark(row, REPLACED);
+      fits &&= column.isAccepted(row);
+    }
+    if (!fits) this.#repair(row);
+  }
+
+  #checkWritable(row: number): void {
+    const { component, table } = this.#store;
+    if (!this.entity(row))
+      throw new ReplicationError('DEAD_HANDLE', `Row ${row} has no ${component.name}. Check entity(row) first.`);
+    if (table.capacity !== this.#capacity)
       throw new ReplicationError(
         'DEAD_HANDLE',
-        `Row ${row} has no ${this.#store.component.name}. Check entity(row) first.`,
+        'A spawn has moved these columns. Call world.columns() again after one.',
       );
-    }
+    for (const column of this.#columns) column.checkWritable(row);
+  }
+
+  #repair(row: number): void {
     let refused: unknown;
     for (const column of this.#columns) {
       const { data, width } = column;
-      if (this.fields[column.field!.name] !== data) {
-        throw new ReplicationError(
-          'DEAD_HANDLE',
-          'A spawn has moved these columns. Call world.columns() again after one.',
-        );
-      }
-      column.checkWritable(row);
-      column.mark(row, REPLACED);
       for (let axis = 0, at = row * width; axis < width; axis++, at++) {
         try {
           data[at] = column.checked(data[at], axis);

@@ -6,11 +6,12 @@ import { CallDef } from '../schema/calls.js';
 import type { ComponentDef } from '../schema/component.js';
 import type { Stop } from '../schema/handles.js';
 import { compareByIdentity, INSPECT } from '../schema/values/plain.js';
+import type { ComponentAccessor } from './accessor.js';
 import { addComponent, removeComponent } from './components.js';
 import { despawn } from './despawn.js';
 import { Extra, type Site } from './extra.js';
 import { componentOf, deadHandle, fieldOf } from './failures.js';
-import { ABSENT, BUILDING, DYING, GONE, GUARDED, LOCAL, MOVED, PROXY } from './flags.js';
+import { ABSENT, BUILDING, DYING, GONE, GUARDED, LOCAL, PROXY } from './flags.js';
 import { Listeners } from './listeners.js';
 import { NodeImpl } from './node.js';
 import { find } from './out-of-line.js';
@@ -19,23 +20,22 @@ import type { Table } from './table.js';
 import { drawnPoseOf, teleport, worldTransformOf } from './transforms.js';
 import { childrenOf, frozenChildrenOf, nodeRootOf, setParent } from './tree.js';
 
-/** Not undefined, which a wrong import would pass to `get`. */
-const NO_COMPONENT = {};
-
 export class EntityImpl {
-  /** One component and its accessor, which `get` then finds in the first bytes of this object. */
-  private usualComponent: object = NO_COMPONENT;
-  private usualAccessor: unknown = undefined;
-  life = BUILDING;
-  extra: Extra | undefined = undefined;
-  nextById: EntityImpl | undefined = undefined;
+  /** That of its table's usual component, which `get` then finds in the first bytes of this object. */
+  accessor: ComponentAccessor | undefined;
   readonly table: Table;
+  life: number;
+  extra: Extra | undefined;
+  nextById: EntityImpl | undefined;
   readonly row: number;
   /** Its id on the wire, which it has even when it is not an item itself. */
   key: number;
 
   constructor(table: Table, row: number, key: number) {
+    this.accessor = undefined;
     this.table = table;
+    this.life = BUILDING;
+    this.extra = this.nextById = undefined;
     this.row = row;
     this.key = key;
   }
@@ -136,25 +136,13 @@ export class EntityImpl {
   }
 
   get(component: ComponentDef): unknown {
-    return component === this.usualComponent ? this.usualAccessor : find.call(this, component);
+    const accessor = component === this.table.usual ? this.accessor : undefined;
+    return accessor !== undefined ? accessor : find.call(this, component);
   }
 
   firstGet(component: ComponentDef): unknown {
     const site = this.locate(component, 'entity.get');
-    const accessor = site?.store.accessor(site.row);
-    // Something that moves is asked for every tick.
-    if (accessor && (this.usualAccessor === undefined || site!.store.columns.some(({ flag }) => flag === MOVED))) {
-      this.usualComponent = component;
-      this.usualAccessor = accessor;
-    }
-    return accessor;
-  }
-
-  /** Call when a component's accessor ends. */
-  forget(component: ComponentDef): void {
-    if (component !== this.usualComponent) return;
-    this.usualComponent = NO_COMPONENT;
-    this.usualAccessor = undefined;
+    return site?.store.accessor(site.row);
   }
 
   read(component: ComponentDef): unknown {

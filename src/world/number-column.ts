@@ -94,6 +94,23 @@ export class NumberColumn extends Column {
     if (width > 3) this.put(row, 3, w);
   }
 
+  /** Whether a row's write has been noted, or need not be. */
+  isOpen(row: number): boolean {
+    return (this.gate[row] & this.bit) !== 0;
+  }
+
+  /** Whether a row is sure to be just as an assignment would have stored it. */
+  isAccepted(row: number): boolean {
+    const { data, width, min, max } = this;
+    const { kind } = this.element;
+    for (let at = row * width, end = at + width; at < end; at++) {
+      const value = data[at];
+      if (!(value >= min && value <= max)) return false;
+      if (kind !== 'float' && !Object.is(value | 0, value)) return false;
+    }
+    return true;
+  }
+
   private fits(value: unknown): boolean {
     return typeof value === 'number' && value >= this.min && value <= this.max;
   }
@@ -107,7 +124,10 @@ export class NumberColumn extends Column {
 
   raw(row: number): Raw {
     const { data, width } = this;
-    return this.axes ? { values: Array.from(data.subarray(row * width, (row + 1) * width)) } : data[row];
+    if (!this.axes) return data[row];
+    const values = new Array<number>(width);
+    for (let axis = 0; axis < width; axis++) values[axis] = data[row * width + axis];
+    return { values };
   }
 
   equals(row: number, raw: Raw): boolean {

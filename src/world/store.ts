@@ -18,7 +18,7 @@ export class Store {
   /** For an optional item: the column that sends whether it is switched on. */
   toggle: Column | undefined = undefined;
   present = new Uint8Array(0);
-  /** Made on first use and kept. The array itself only grows once one is asked for. */
+  /** Made on first use and kept. The array only grows once one is asked for, and entities hold the usual one's. */
   accessors: (ComponentAccessor | undefined)[] = [];
   private copies: Map<number, Record<string, unknown>> | undefined = undefined;
 
@@ -31,6 +31,8 @@ export class Store {
   ) {}
 
   accessor(row: number): ComponentAccessor {
+    if (this.component === this.table.usual)
+      return (this.table.entities[row]!.accessor ??= makeAccessor(this.component, this.columns, row));
     if (row >= this.accessors.length) this.accessors = lengthened(this.accessors, this.table.capacity);
     return (this.accessors[row] ??= makeAccessor(this.component, this.columns, row));
   }
@@ -92,12 +94,14 @@ export class Store {
   retire(row: number): void {
     this.present[row] = ABSENT;
     this.copies?.delete(row);
-    const accessor = row < this.accessors.length ? this.accessors[row] : undefined;
+    const entity = this.table.entities[row];
+    const isUsual = this.component === this.table.usual;
+    const accessor = isUsual ? entity?.accessor : row < this.accessors.length ? this.accessors[row] : undefined;
     if (!accessor) return;
     retireAccessor(accessor);
-    this.table.entities[row]?.forget(this.component);
-    this.accessors[row] = undefined;
-    if (!this.table.entities[row]?.alive) return;
+    if (isUsual) entity!.accessor = undefined;
+    else this.accessors[row] = undefined;
+    if (!entity?.alive) return;
     for (const column of this.columns) if (column instanceof ValueColumn) column.dropHandles(row);
   }
 }

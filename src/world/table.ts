@@ -38,6 +38,8 @@ export class Table {
   /** Every column, shadows and toggles included. */
   readonly columns: Column[] = [];
   readonly transform: Store | undefined;
+  /** The component that games are likeliest to ask for in every tick: one that moves, if there is one. */
+  readonly usual: ComponentDef | null;
   /** Whether its transform travels in world space (rule N5). */
   readonly independent: boolean;
   entities: (EntityImpl | undefined)[] = [];
@@ -64,6 +66,8 @@ export class Table {
     this.independent = entry?.options?.parentFromEntity === false;
     this.stores = prototypes.map((prototype, i) => this.makeStore(prototype, i));
     this.transform = this.stores.find(({ component }) => TRANSFORMS.includes(component));
+    const moving = this.stores.find(({ columns }) => columns.some(({ flag }) => flag === MOVED));
+    this.usual = (entry && (moving ?? this.stores.at(-1))?.component) ?? null;
   }
 
   private makeStore({ component, isOptional }: PrototypeDef, index: number): Store {
@@ -120,7 +124,7 @@ export class Table {
 
   private grow(): void {
     // Small steps once it is large, where spare rows would cost more than the copying.
-    const capacity = (this.capacity += this.capacity < 4096 ? Math.max(4, this.capacity) : this.capacity >> 2);
+    const capacity = (this.capacity += this.capacity < 16_384 ? Math.max(4, this.capacity) : this.capacity >> 3);
     this.entities = lengthened(this.entities, capacity);
     this.flags = grown(this.flags, capacity);
     if (this.entry?.guards.length) this.seen = grown(this.seen, capacity);
