@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -22,6 +23,12 @@ export default defineConfig({
   },
   test: {
     include: ['test/**/*.test.ts', 'examples/**/*.test.ts', 'template/**/*.test.ts'],
+    // Loading the sources anew for each file would take as long as the tests. The engine keeps no state in modules.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
+    // Vitest would leave a core idle, and many tests only wait for a process or a socket.
+    maxWorkers: Math.min(availableParallelism(), 8),
     // These only catch hangs: a busy machine must not fail a test.
     testTimeout: 60_000,
     hookTimeout: 60_000,

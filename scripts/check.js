@@ -11,8 +11,6 @@ const tsc = (project) => passes(...tool('typescript', 'tsc'), '--project', proje
 const folders = ['src', 'inspector', 'bench', 'examples'].filter((folder) => existsSync(join(root, folder)));
 
 const CHECKS = {
-  // First, because the benchmark, the examples and publint read dist.
-  'types of src': tryBuild,
   "types of the inspector's page": () => tsc('inspector/tsconfig.json'),
   'types of bench': () => tsc('bench/tsconfig.json'),
   'types of examples': () => !folders.includes('examples') || tsc('tsconfig.examples.json'),
@@ -25,9 +23,16 @@ const CHECKS = {
 };
 
 const failed = [];
-for (const [name, check] of Object.entries(CHECKS)) {
-  console.log(`Checking ${name}`);
-  if (!(await check())) failed.push(name);
+async function work(checks) {
+  for (const [name, check] of checks) {
+    console.log(`Checking ${name}`);
+    if (!(await check())) failed.push(name);
+  }
 }
+
+// First, because most of the others read dist.
+await work([['types of src', tryBuild]]);
+const queue = Object.entries(CHECKS).values();
+await Promise.all([work(queue), work(queue)]);
 if (failed.length > 0) fail(`Failed: ${failed.join(', ')}.`);
 console.log('All checks passed.');
