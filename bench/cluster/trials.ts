@@ -86,7 +86,7 @@ export interface Sights {
   /** Calls from the runners and from the driver: how many were made, and came otherwise than once and in order. */
   readonly calls: number;
   readonly wrongCalls: number;
-  /** The furthest that the watcher saw a runner go for each tick that had passed. */
+  /** The furthest that the watcher saw a runner go for each frame that it got. */
   readonly longestStep: number;
   /** Times that the driver's prediction of its position was corrected, and how far off it ended. */
   readonly corrections: number;
@@ -121,7 +121,7 @@ export async function watchBorder(rig: Rig, drives: number): Promise<Sights> {
   watcher.handle(Run.rpcs.shout, ({ id }, { n }) => void heard.get(id)!.push(n));
   driver.handle(Run.rpcs.shout, () => {});
   const look = () => ({
-    ms: performance.now(),
+    tick: watcher.world.tick,
     xs: runners.map((one) => (one.alive ? one.get(Transform2D).position.x : 0)),
   });
 
@@ -131,7 +131,7 @@ export async function watchBorder(rig: Rig, drives: number): Promise<Sights> {
   for (let last = (watcher.update(), look()); turns <= drives && performance.now() < endMs;) {
     await sleep(1000 / TICK_RATE);
     const next = (watcher.update(), look());
-    const ticks = ((next.ms - last.ms) * TICK_RATE) / 1000;
+    const ticks = Math.max(1, next.tick - last.tick);
     seen.longestStep = Math.max(seen.longestStep, ...next.xs.map((x, i) => Math.abs(x - last.xs[i]) / ticks));
     last = next;
   }
