@@ -12,7 +12,7 @@ const LAYERS = [
   ['link/'],
   ['motion/'],
   ['server/', 'client/', 'bindings/'],
-  ['session/', 'cluster/'],
+  ['session/', 'cluster/', 'json/'],
   ['index.ts'],
   ['files/'],
   ['browser/', 'node/', 'inspector/', 'testing/', 'three/', 'react/'],

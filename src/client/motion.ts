@@ -103,7 +103,7 @@ export class Motion implements MotionHost {
   }
 
   get drawnTick(): number {
-    return this.moments.drawnTick;
+    return (this.core.peer ?? this.moments).drawnTick;
   }
 
   get drawnMs(): number {
@@ -214,7 +214,7 @@ export class Motion implements MotionHost {
       this.rollbacks++;
       this.onRollback.emit(rollback);
     }
-    const sampled = sender.sample(moments.nowMs, moments.drawnTick);
+    const sampled = sender.sample(moments.nowMs, this.drawnTick);
     if (sampled === 'early') {
       for (const { pictures } of predictor.puppets)
         for (const picture of pictures) picture.branch(moments.predictedTick);

@@ -10,13 +10,14 @@ import { asSessionError } from '../wire/packets.js';
 import type { Address, Addresses } from './addresses.js';
 import type { DatagramPort } from './datagram-port.js';
 import { ABSENT, Handshake } from './handshake.js';
+import { JsonSocket } from './json-socket.js';
 import { type Matchmaker, shuttingDown } from './matchmaker.js';
 import { referById, referByWish } from './referrals.js';
 import { decline, type Upgrade } from './routes.js';
 import { ClientSocket } from './socket.js';
 import { idOf, noRoom, wishOf } from './wish.js';
 
-type Excess = 'connections' | 'handshakes' | 'connectionsPerAddress' | 'requestsPerSecond';
+type Excess = 'connections' | 'handshakes' | 'connectionsPerAddress' | 'requestsPerSecond' | 'jsonPeers';
 
 /** A little more than the limit is read, so that a client just past it can still be told why it was closed. */
 const PAYLOAD_MARGIN = 2;
@@ -28,9 +29,11 @@ const MOST_ORIGINS_REPORTED = 8;
 export class Gate {
   readonly handshakes = new Set<Handshake>();
   datagrams: DatagramPort | undefined = undefined;
+  takesJson = true;
   private readonly server: WebSocketServer;
   private readonly strangeOrigins = new Set<string>();
   private told = 0;
+  private jsonPeers = 0;
 
   constructor(
     private readonly matchmaker: Matchmaker,
@@ -49,30 +52,37 @@ export class Gate {
     const { limits, monitor } = this.matchmaker;
     if (!this.allowsOrigin(request)) return this.refuseOrigin(request.headers.origin!, stream);
     const address = this.addresses.of(request);
-    const excess = this.excessOf(address);
+    const isJson = query.get('format') === 'json';
+    const excess = this.excessOf(address, isJson);
     if (excess) monitor.counters?.refused(excess);
     // A client that is resuming tries again after an HTTP refusal, and gives up when it is told.
     if (excess && (this.told >= MOST_TOLD || query.has('resume')))
-      return decline(stream, excess === 'connections' || excess === 'handshakes' ? 503 : 429);
+      return decline(stream, excess === 'requestsPerSecond' || excess === 'connectionsPerAddress' ? 429 : 503);
     this.server.handleUpgrade(request, stream, head, (webSocket) => {
-      const socket = new ClientSocket(webSocket, stream, limits, monitor);
-      if (this.datagrams) socket.allowDatagrams(this.datagrams, request.socket.localAddress);
-      this.count(webSocket, excess ? undefined : address);
+      const socket = new (isJson ? JsonSocket : ClientSocket)(webSocket, stream, limits, monitor);
+      if (this.datagrams && !isJson) socket.allowDatagrams(this.datagrams, request.socket.localAddress);
+      this.count(webSocket, excess ? undefined : address, isJson);
       if (excess) socket.refuse(refused(`limits.${excess}, ${limits[excess]}, is used up. Try again later`));
+      else if (isJson && !this.takesJson) this.refuse(socket, refused('it takes no JSON peers'));
       else this.begin(socket, query);
     });
   };
 
-  private excessOf(address: Address): Excess | undefined {
+  private excessOf(address: Address, isJson: boolean): Excess | undefined {
     const { limits } = this.matchmaker;
     if (!address.requests.take(1, now())) return 'requestsPerSecond';
     if (address.connections >= address.mostConnections) return 'connectionsPerAddress';
     if (this.connections >= limits.connections) return 'connections';
+    if (isJson && this.jsonPeers >= limits.jsonPeers) return 'jsonPeers';
     return this.handshakes.size >= limits.handshakes ? 'handshakes' : undefined;
   }
 
-  private count(socket: WebSocket, address: Address | undefined): void {
-    const add = (step: number): number => (address ? (address.connections += step) : (this.told += step));
+  private count(socket: WebSocket, address: Address | undefined, isJson: boolean): void {
+    const add = (step: number): void => {
+      if (address) address.connections += step;
+      else this.told += step;
+      if (address && isJson) this.jsonPeers += step;
+    };
     add(1);
     socket.once('close', () => add(-1));
   }
@@ -99,6 +109,7 @@ export class Gate {
       if (matchmaker.state === 'starting') throw refused('it is still starting');
       const wish = wishOf(query, matchmaker.kinds, matchmaker.directory);
       const address = referByWish(query, wish, matchmaker);
+      if (socket instanceof JsonSocket) socket.begin(wish.kind.def);
       if (address !== undefined) socket.close(SENT_ON, address);
       else if (matchmaker.isAbsent(wish.kind)) socket.close(TRY_ANOTHER, ABSENT);
       else new Handshake(socket, wish, matchmaker, this.handshakes);

@@ -9,6 +9,8 @@ export interface HostLimits extends Limits {
   readonly connections: number;
   /** WebRTC data channels at once, open or opening. A client past this keeps to its WebSocket. */
   readonly dataChannels: number;
+  /** JSON peers at once, each of which has a copy of its part of the world on the server. */
+  readonly jsonPeers: number;
   /** WebSockets that are not in a room yet, and the bytes that each may send until it is. */
   readonly handshakes: number;
   readonly handshakeBytes: number;
@@ -29,6 +31,7 @@ export const HOST_DEFAULTS: Omit<HostLimits, keyof Limits> = {
   rooms: 10_000,
   connections: 20_000,
   dataChannels: 1024,
+  jsonPeers: 1024,
   handshakes: 2048,
   handshakeBytes: 128 * 1024,
   connectionsPerAddress: 256,

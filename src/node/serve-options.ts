@@ -31,6 +31,8 @@ export interface ServeOptions {
   readonly proxies?: number;
   /** If false, there is no `/rooms` route. */
   readonly listing?: boolean;
+  /** If false, peers that speak the JSON protocol are refused. */
+  readonly json?: boolean;
   /** Adds the `/metrics` route, for Prometheus. With a token, it answers only that bearer. */
   readonly metrics?: boolean | { readonly token: string };
   /** Serves the inspector at `/inspector`. Without a token it answers only this machine, and is off in production. */
@@ -50,6 +52,7 @@ const KEYS = [
   'origins',
   'proxies',
   'listing',
+  'json',
   'metrics',
   'inspector',
   'onError',
@@ -64,10 +67,11 @@ export function kindsOf(given: unknown): Map<string, Kind> {
   throw badArgument(`serve needs what room() returns, or an object of them, but got ${show(given)}.`);
 }
 
-function checkOperations({ proxies = 0, listing = true, metrics = false, onError }: ServeOptions): void {
+function checkOperations({ proxies = 0, listing = true, json = true, metrics = false, onError }: ServeOptions): void {
   if (!Number.isInteger(checkNumber(proxies, 0, 16, 'serve: proxies')))
     throw badArgument(`serve: proxies ${proxies} is not a whole number.`);
   if (typeof listing !== 'boolean') throw badArgument(`serve: listing must be true or false, but is ${show(listing)}.`);
+  if (typeof json !== 'boolean') throw badArgument(`serve: json must be true or false, but is ${show(json)}.`);
   if (onError !== undefined) checkFunction(onError, 'serve: onError');
   if (typeof metrics === 'boolean') return;
   checkKeys(metrics, ['token'], 'serve: metrics', 'BAD_ARGUMENT');

@@ -93,6 +93,7 @@ export async function serve(rooms: Room | Readonly<Record<string, Room>>, option
   const matchmaker = new Matchmaker(kinds, limits, monitor);
   const allowsOrigin = originCheck(options.origins, (error) => monitor.failed('origins', error));
   const gate = new Gate(matchmaker, new Addresses(limits, options.proxies ?? 0), allowsOrigin);
+  gate.takesJson = options.json ?? true;
   const pages = new Pages(path, matchmaker, gate, options.listing ?? true);
   const http = options.server ?? ownServer(pages, gate.addresses, limits);
   const stopRouting = route(http, path, gate.upgrade);

@@ -29,13 +29,13 @@ export interface Holder extends Endpoint {
   fail(error: ReplicationError): void;
 }
 
-function flooded(what: string, limit: keyof HostLimits, limits: HostLimits): ReplicationError {
+export function flooded(what: string, limit: keyof HostLimits, limits: HostLimits): ReplicationError {
   return new ReplicationError('FLOODED', `The client sent more ${what} than limits.${limit}, ${limits[limit]}.`);
 }
 
 export class ClientSocket implements Transport {
   isClosed = false;
-  private holder: Holder | undefined = undefined;
+  protected holder: Holder | undefined = undefined;
   private inviter: Inviter | undefined = undefined;
   /** What it may still send before it is in a room, or after it was closed. */
   private bytesLeft: number;
@@ -45,10 +45,10 @@ export class ClientSocket implements Transport {
   private readonly bytes: Allowance;
 
   constructor(
-    private readonly socket: WebSocket,
+    protected readonly socket: WebSocket,
     stream: Duplex,
-    private readonly limits: HostLimits,
-    private readonly monitor: Monitor,
+    protected readonly limits: HostLimits,
+    protected readonly monitor: Monitor,
   ) {
     this.bytesLeft = limits.handshakeBytes;
     this.packets = new Allowance(limits.packetsPerSecond);
@@ -57,10 +57,7 @@ export class ClientSocket implements Transport {
     stream.prependListener('data', ({ length }: Buffer) => this.countBytes(length));
     socket.on('message', (data: Buffer, isBinary) => {
       const nowMs = now();
-      if (!this.countPacket(nowMs)) return;
-      if (!isBinary) this.fail(malformed('it is text'));
-      else if (data[0] === OFFER && this.inviter) this.answer(this.inviter, data);
-      else this.holder?.receive(data, nowMs);
+      if (this.countPacket(nowMs)) this.read(data, isBinary, nowMs);
     });
     socket.on('ping', (data) => this.countPacket(now()) && socket.bufferedAmount === 0 && socket.pong(data));
     socket.on('pong', () => this.countPacket(now()));
@@ -87,6 +84,12 @@ export class ClientSocket implements Transport {
 
   allowDatagrams(port: DatagramPort, localAddress: string | undefined): void {
     this.inviter = new Inviter(port, port.invitationAt(localAddress), this, this.limits, this.monitor);
+  }
+
+  protected read(data: Buffer, isBinary: boolean, nowMs: number): void {
+    if (!isBinary) this.fail(malformed('it is text, and the address lacks format=json'));
+    else if (data[0] === OFFER && this.inviter) this.answer(this.inviter, data);
+    else this.holder?.receive(data, nowMs);
   }
 
   private answer(inviter: Inviter, offer: Uint8Array): void {
@@ -126,6 +129,11 @@ export class ClientSocket implements Transport {
     this.isClosed = true;
     this.bytesLeft = LAST_BYTES;
     this.inviter?.close();
+    this.hangUp(code, reason);
+  }
+
+  protected hangUp(code?: number, reason?: string): void {
+    if (this.socket.readyState === this.socket.CLOSED) return;
     this.socket.close(code, reason);
     const timer = setTimeout(() => this.socket.terminate(), CLOSE_WAIT_MS);
     this.socket.once('close', () => clearTimeout(timer));
@@ -137,7 +145,7 @@ export class ClientSocket implements Transport {
     this.close();
   }
 
-  private fail(error: ReplicationError): void {
+  protected fail(error: ReplicationError): void {
     if (!this.isClosed) this.holder?.fail(error);
     this.refuse(error);
   }

@@ -59,6 +59,8 @@ export class Core implements Scope {
   running: Running | undefined = undefined;
   /** Set in a cluster. */
   relay: Relay | undefined = undefined;
+  /** Set on a client that the server runs for a JSON peer. The peer does the drawing. */
+  peer: { readonly drawnTick: number } | undefined = undefined;
   /** On a client, the id of its connection. */
   identity = 0;
   tick = 0;

@@ -8,6 +8,7 @@ import { wishOf } from '../../src/node/wish.js';
 import { SAMPLE } from '../assets/rig.js';
 import * as definitions from '../assets/sample/components.js';
 import { batches, eachSeed, Random } from '../properties/random.js';
+import { speakDamagedJson } from './json.js';
 import { mutateBytes, mutateText } from './mutate.js';
 
 const TRIES_PER_SEED = 25;
@@ -59,6 +60,7 @@ const PARSERS: [name: string, codes: string[], parse: (random: Random) => unknow
       }
     },
   ],
+  ["a JSON peer's messages", ['SYSTEM_FAILURE', 'JIP_ERROR', 'CONNECTION_FAILURE'], speakDamagedJson],
   [
     'FP numbers',
     ['BAD_ARGUMENT', 'OUT_OF_RANGE'],

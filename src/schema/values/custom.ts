@@ -34,7 +34,7 @@ export class CustomType extends ValueType {
 
   constructor(
     private readonly codec: ValueCodec,
-    private readonly max: number,
+    readonly max: number,
   ) {
     super();
     this.signature = `custom(${max})`;

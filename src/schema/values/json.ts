@@ -40,7 +40,7 @@ export class JsonType extends ValueType {
   readonly signature: string;
   override initial: Raw = { text: 'null', value: null };
 
-  constructor(private readonly max: number) {
+  constructor(readonly max: number) {
     super();
     this.signature = `json(${max})`;
   }

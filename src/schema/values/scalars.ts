@@ -74,7 +74,7 @@ export class BytesType extends ValueType {
   readonly signature: string;
   override initial: Raw = new Uint8Array(0);
 
-  constructor(private readonly max: number) {
+  constructor(readonly max: number) {
     super();
     this.signature = `bytes(${max})`;
   }
