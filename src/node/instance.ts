@@ -8,6 +8,7 @@ import { Door, type Pass } from '../server/door.js';
 import type { Room, RoomDef } from '../server/room.js';
 import type { RoomInfo, Rooms } from '../server/rooms.js';
 import { Server } from '../server/server.js';
+import { gather } from './direct-writer.js';
 import type { Entry } from './directory.js';
 import type { Fleet } from './fleet.js';
 import type { AllLimits } from './host-limits.js';
@@ -168,7 +169,7 @@ export class Instance implements Entry {
   private readonly step = (): void => {
     const nowMs = now();
     try {
-      this.server!.step(nowMs);
+      gather(this.server!, nowMs);
     } catch (error) {
       this.fail(error);
     }

@@ -9,6 +9,7 @@ import type { DatagramChannel, Transport } from '../link/transport.js';
 import type { Endpoint } from '../server/server.js';
 import { asSessionError, closePacket, mayBeDatagram } from '../wire/packets.js';
 import type { DatagramPort } from './datagram-port.js';
+import { DirectWriter } from './direct-writer.js';
 import type { HostLimits } from './host-limits.js';
 import { Inviter } from './inviter.js';
 import type { Monitor } from './monitor.js';
@@ -43,6 +44,7 @@ export class ClientSocket implements Transport {
   private oversleptMs = 0;
   private readonly packets: Allowance;
   private readonly bytes: Allowance;
+  private readonly writer: DirectWriter;
 
   constructor(
     protected readonly socket: WebSocket,
@@ -53,6 +55,7 @@ export class ClientSocket implements Transport {
     this.bytesLeft = limits.handshakeBytes;
     this.packets = new Allowance(limits.packetsPerSecond);
     this.bytes = new Allowance(limits.uploadBytesPerSecond);
+    this.writer = new DirectWriter(stream);
     // Below the WebSocket, so that a message which never ends counts too.
     stream.prependListener('data', ({ length }: Buffer) => this.countBytes(length));
     socket.on('message', (data: Buffer, isBinary) => {
@@ -119,6 +122,7 @@ export class ClientSocket implements Transport {
 
   send(bytes: Uint8Array): void {
     this.monitor.bytesSent += bytes.length;
+    if (this.socket.readyState === this.socket.OPEN && this.writer.write(bytes)) return;
     // A packet that has to wait would keep the whole buffer that it is a view of.
     this.socket.send(this.socket.bufferedAmount > 0 ? new Uint8Array(bytes) : bytes);
   }
@@ -127,6 +131,7 @@ export class ClientSocket implements Transport {
   close(code?: number, reason?: string): void {
     if (this.isClosed) return;
     this.isClosed = true;
+    this.writer.flush();
     this.bytesLeft = LAST_BYTES;
     this.inviter?.close();
     this.hangUp(code, reason);
