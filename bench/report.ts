@@ -18,6 +18,7 @@ const TITLES: Record<keyof Figures, string> = {
 };
 const KEYS = Object.keys(TITLES) as (keyof Figures)[];
 const COMPARED = ['serverMs', 'clientMs', 'bytes'] as const;
+export const RATIO_TITLES = ['server time', 'client time', 'bytes'];
 
 export const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;
 const noteOf = ({ runs }: Result) => runs.find((run) => 'note' in run)?.note;
@@ -44,16 +45,57 @@ export function tableRow(result: Result): string {
   return row([result.workload, result.engine, ...(note ? [note] : KEYS.map((key) => format(lowest([result], key))))]);
 }
 
-/** Each figure takes the better Colyseus adapter. There is no table unless both sides have figures. */
-export function ratioTable(results: readonly Result[]): string | undefined {
-  const rows = [...new Set(results.map(({ workload }) => workload))].flatMap((workload) => {
-    const measured = results.filter((result) => result.workload === workload && !noteOf(result));
-    const ours = measured.filter(({ engine }) => engine === 'replicore');
-    const theirs = measured.filter(({ engine }) => engine.startsWith('colyseus'));
-    if (ours.length === 0 || theirs.length === 0) return [];
-    return row([workload, ...COMPARED.map((key) => format(lowest(theirs, key) / lowest(ours, key)))]);
+/** The lowest figure of the engines whose names match, or NaN if none has one. */
+function best(results: readonly Result[], workload: string, engines: RegExp, key: keyof Figures): number {
+  const measured = results.filter((one) => one.workload === workload && engines.test(one.engine) && !noteOf(one));
+  return measured.length > 0 ? lowest(measured, key) : NaN;
+}
+
+const workloadsOf = (results: readonly Result[]) => [...new Set(results.map(({ workload }) => workload))];
+
+/** For each of `RATIO_TITLES`, the better Colyseus adapter's figure divided by ours, and by the limit's or else NaN. */
+export interface Ratios {
+  readonly workload: string;
+  readonly pairs: readonly (readonly [ours: number, limit: number])[];
+}
+
+/** A workload is left out unless both Replicore and Colyseus have figures. */
+export function ratiosOf(results: readonly Result[]): Ratios[] {
+  return workloadsOf(results).flatMap((workload) => {
+    const pairs = COMPARED.map((key) => {
+      const ratio = (engine: RegExp) =>
+        best(results, workload, /^colyseus/, key) / best(results, workload, engine, key);
+      return [ratio(/^replicore$/), ratio(/^limit$/)] as const;
+    });
+    return Number.isNaN(pairs[0][0]) ? [] : { workload, pairs };
   });
-  if (rows.length === 0) return undefined;
-  const caption = 'Best Colyseus figure / replicore (above 1, replicore is ahead):';
-  return [caption, '', head(['workload'], ['server time', 'client time', 'bytes']), ...rows].join('\n');
+}
+
+function table(labels: string[], figures: string[], rows: string[][]): string | undefined {
+  return rows.length > 0 ? [head(labels, figures), ...rows.map(row)].join('\n') : undefined;
+}
+
+export function ratioTable(results: readonly Result[]): string | undefined {
+  const rows = ratiosOf(results).map(({ workload, pairs }) => [workload, ...pairs.flat().map(format)]);
+  return table(
+    ['workload'],
+    RATIO_TITLES.flatMap((title) => [title, 'limit']),
+    rows,
+  );
+}
+
+/** The server time through `world.columns`, as a multiple of each other way's. */
+export function columnsTable(results: readonly Result[]): string | undefined {
+  const rows = workloadsOf(results).flatMap((workload) => {
+    const [ms, ...others] = [/^replicore-columns$/, /^replicore$/, /^bitecs/, /^limit$/].map((engines) =>
+      best(results, workload, engines, 'serverMs'),
+    );
+    return Number.isNaN(ms) ? [] : [[workload, format(ms), ...others.map((other) => format(ms / other))]];
+  });
+  return table(['workload'], ['columns ms', '÷ assignment', '÷ bitecs', '÷ limit'], rows);
+}
+
+/** An engine that cannot run a workload has no row. */
+export function figuresTable(results: readonly Result[]): string {
+  return [tableHead(), ...results.filter((result) => !noteOf(result)).map(tableRow)].join('\n');
 }

@@ -30,7 +30,8 @@ function run(options: Options): void {
     });
   }
   const ratios = ratioTable(results);
-  if (ratios) console.log(`\n${ratios}`);
+  if (ratios)
+    console.log(`\nBest Colyseus figure / replicore's, and / the limit's (above 1, Colyseus is behind):\n\n${ratios}`);
   if (options.json) writeFileSync(options.json, JSON.stringify(results, null, 1));
 }
 

@@ -1,10 +1,14 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { sampleAllocations } from '../../bench/garbage/sampler.js';
 import { CASES } from '../../bench/scale/cases.js';
+import { createScratch } from './scratch.js';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
+const { folder, write } = createScratch();
 
 function bench(line: string) {
   const [name, ...args] = line.split(' ');
@@ -27,6 +31,29 @@ test('sockets seats real and light clients, and checks them', () => {
   // Whether they were held depends on the machine.
   expect(stdout).toMatch(/\| world \| replicore \| .*32.*\n\| rooms \| replicore \| .*32/);
   expect(status).toBe(0);
+});
+
+test('publish rewrites a page and draws its chart', () => {
+  const run = (ms: number) => ({
+    serverMs: ms,
+    serverP99Ms: ms,
+    clientMs: ms,
+    bytes: ms,
+    heapPerEntity: null,
+    held: 1,
+  });
+  const results = Object.entries({ replicore: 2, 'colyseus-map': 14 }).map(([engine, ms]) => ({
+    workload: 'room',
+    engine,
+    runs: [run(ms)],
+  }));
+  const page = write('speed.md', '# Speed\n\n| workload | server time |\n| - | - |\n| old | 1 |\n');
+  const { status, stdout } = bench(`publish --json ${write('run.json', JSON.stringify(results))} --page ${page}`);
+  expect(status).toBe(0);
+  expect(readFileSync(page, 'utf8')).toMatch(/^# Speed\n[^]*\| room +\| +7 \|/);
+  expect(readFileSync(join(folder, 'speed.svg'), 'utf8')).toContain('>7</text>');
+  expect(stdout).toContain('| room | colyseus-map | 14 |');
+  expect(bench(`publish --json ${page}`)).toMatchObject({ status: 2, stderr: expect.stringMatching(/^--json: .*\n$/) });
 });
 
 test('the sampler finds garbage that has been collected, and its place', async () => {
