@@ -18,6 +18,8 @@ export interface Poll<T> {
 const TOKEN_KEY = 'replicore-inspector-token';
 const TIMEOUT_MS = 60_000;
 const RETRY_MS = 500;
+/** Often enough to keep the server measuring while the game is played in another tab. */
+const HIDDEN_MS = 5000;
 const API = import.meta.url.replace(/[^/]*$/, 'api/');
 
 export const status = new Store<'live' | 'lost' | 'locked'>('live');
@@ -59,7 +61,7 @@ export async function ask<N extends Name>(name: N, args: Args<N>): Promise<Answe
 }
 
 /**
- * Asks again `everyMs` after each answer, and at once when the arguments change. A hidden tab asks nothing.
+ * Asks again `everyMs` after each answer, and at once when the arguments change.
  * @param keepsStale Whether the answer to the old arguments stands until the new one has come.
  */
 export function usePoll<N extends Name>(
@@ -76,11 +78,10 @@ export function usePoll<N extends Name>(
     let timer: number | undefined;
     let isOver = false;
     const poll = async (): Promise<void> => {
-      let waitMs = everyMs;
+      let waitMs = document.hidden ? Math.max(everyMs, HIDDEN_MS) : everyMs;
       try {
-        const data = document.hidden ? undefined : await ask(name, args);
-        if (data === undefined) waitMs = Math.min(everyMs, RETRY_MS);
-        else if (!isOver) setLast({ key, data });
+        const data = await ask(name, args);
+        if (!isOver) setLast({ key, data });
       } catch (error) {
         if (error instanceof Unanswered) waitMs = RETRY_MS;
         else if (!isOver) setLast({ key, error: (error as Error).message });
@@ -93,6 +94,11 @@ export function usePoll<N extends Name>(
       clearTimeout(timer);
     };
   }, [key, round, everyMs]);
+  useEffect(() => {
+    const wake = (): void => void (!document.hidden && everyMs < HIDDEN_MS && setRound((before) => before + 1));
+    document.addEventListener('visibilitychange', wake);
+    return () => document.removeEventListener('visibilitychange', wake);
+  }, [everyMs]);
   const { data, error } = key !== undefined && (last.key === key || keepsStale) ? last : ({} as typeof last);
   return { data, error, refresh: () => setRound((before) => before + 1) };
 }

@@ -1,22 +1,16 @@
 /** One entity: where it belongs, and its components with their live values. */
 import { useState } from 'preact/hooks';
-import { type Answer, ask, usePoll } from '../api.js';
+import { type Answer, ask } from '../api.js';
+import { useAssetNames } from './asset-names.js';
+import { EntityLink } from './entity-link.js';
 import { Facts, Problem } from './panel.js';
-import { type Path, type Shape, ValueEditor } from './value-editor.js';
+import { type Path, ValueEditor } from './value-editor.js';
 
 interface Props {
   readonly world: string;
   readonly entity: Answer<'world.entity'>;
   readonly onChoose: (entity: number) => void;
   readonly onEdited: () => void;
-}
-
-export function EntityLink({ id, name, onChoose }: { id: number; name: string; onChoose: (id: number) => void }) {
-  return (
-    <button class="link" onClick={() => onChoose(id)}>
-      {name} #{id}
-    </button>
-  );
 }
 
 function Belonging({ entity: { id, entry, parent, node }, onChoose }: Pick<Props, 'entity' | 'onChoose'>) {
@@ -49,14 +43,8 @@ function Belonging({ entity: { id, entry, parent, node }, onChoose }: Pick<Props
 
 export function EntityDetail({ world, entity, onChoose, onEdited }: Props) {
   const { id, name, node, components, isEditable } = entity;
-  const assets = usePoll('world.assets', isEditable ? { world } : undefined, Infinity).data;
+  const namesFor = useAssetNames(isEditable ? world : undefined);
   const [refusal, setRefusal] = useState<{ label: string; error: unknown }>();
-  const namesFor = (shape: Shape): string[] | undefined =>
-    shape.kind === 'asset'
-      ? assets
-          ?.filter(({ asset, component }) => asset === shape.asset && component === (shape.component ?? component))
-          .map((asset) => asset.name)
-      : undefined;
   const edit = (component: string, field: string) => (_: unknown, path: Path, value: unknown) =>
     void ask('world.set', { world, entity: id, component, field, path, value })
       .then(

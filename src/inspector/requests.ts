@@ -1,11 +1,21 @@
 /** Every request that the page can make, by name. The page takes its types from here. */
+import { callRequests } from './calls.js';
 import type { Inspected } from './inspected.js';
+import { linkRequests } from './links.js';
+import { loadRequests } from './load.js';
+import { mapRequests } from './map.js';
 import { roomRequests } from './rooms.js';
+import { twinRequests } from './twins.js';
 import { worldRequests } from './world.js';
 
 export function requestsOf(host: Inspected) {
   return {
     ...roomRequests(host),
+    ...linkRequests(host),
+    ...loadRequests(host),
+    ...mapRequests(host),
+    ...twinRequests(host),
+    ...callRequests(host),
     ...worldRequests(host),
   };
 }

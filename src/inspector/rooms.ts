@@ -1,4 +1,5 @@
 /** A host's rooms and their connections. */
+import { badArgument } from '../errors.js';
 import type { ConnectionImpl } from '../server/connection.js';
 import { explain } from '../server/explain.js';
 import type { Core } from '../world/core.js';
@@ -24,6 +25,7 @@ function roomRow({ id, kind, bornMs, info, server, member }: InspectedRoom) {
     capacity: info.capacity,
     isLocked: info.locked,
     isPrivate: server.private,
+    isPermanent: server.workings.room.permanent,
     isShared: member !== undefined,
     tick: server.tick,
     tickRate: protocol.tickRate,
@@ -37,13 +39,16 @@ function stateOf({ dropped, state, isPaused, view, pacer }: ConnectionImpl): str
   return isPaused ? 'paused' : view.load ? 'loading' : pacer ? 'paced' : 'open';
 }
 
+function joinOf({ core, join }: ConnectionImpl): string {
+  return core.protocol.join.members.length > 0 ? describe(join) : '';
+}
+
 function connectionRow(connection: ConnectionImpl) {
-  const { id, core, stats, join } = connection;
+  const { id, core, stats } = connection;
   const owned = core.owned.get(connection) ?? new Set();
   const first: ReturnType<typeof mention>[] = [];
   for (const entity of owned) if (first.push(mention(entity)) === MOST_OWNED) break;
-  const joinText = core.protocol.join.members.length > 0 ? describe(join) : '';
-  return { id, state: stateOf(connection), join: joinText, owned: first, ownedCount: owned.size, stats };
+  return { id, state: stateOf(connection), join: joinOf(connection), owned: first, ownedCount: owned.size, stats };
 }
 
 export function roomRequests(host: Inspected) {
@@ -60,6 +65,9 @@ export function roomRequests(host: Inspected) {
       };
     },
 
+    'rooms.players': ({ room }: { room: string }) =>
+      host.room(room).server.workings.sessions.joined.map((one) => ({ id: one.id, join: joinOf(one) })),
+
     'rooms.connection': ({ room, connection: id }: { room: string; connection: number }) => {
       const connection = host.connection(room, id);
       const { auth, seat, budget, view } = connection;
@@ -73,6 +81,15 @@ export function roomRequests(host: Inspected) {
         audiences: [...view.audiences.keys()],
         feeds: view.list.feeds.length,
       };
+    },
+
+    'rooms.lock': ({ room, isLocked }: { room: string; isLocked: boolean }) =>
+      host.room(room).server[isLocked ? 'lock' : 'unlock'](),
+
+    'rooms.stop': ({ room }: { room: string }) => {
+      const { server } = host.room(room);
+      if (server.workings.room.permanent) throw badArgument('A permanent room ends only with its host.');
+      server.stop('The room was stopped from the inspector.');
     },
 
     'rooms.kick': ({ room, connection }: { room: string; connection: number }) =>
