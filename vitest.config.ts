@@ -25,6 +25,7 @@ export default defineConfig({
     include: ['test/**/*.test.ts', 'examples/**/*.test.ts', 'template/**/*.test.ts'],
     // Loading the sources anew for each file would take as long as the tests. The engine keeps no state in modules.
     isolate: false,
+    globalSetup: 'test/scratch-setup.ts',
     restoreMocks: true,
     unstubEnvs: true,
     // Vitest would leave a core idle, and many tests only wait for a process or a socket.

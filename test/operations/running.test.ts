@@ -1,6 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer, globalAgent } from 'node:https';
-import { createRequire } from 'node:module';
 import { listRooms } from 'replicore/client';
 import type { Host } from 'replicore/node';
 import { describe, expect, test } from 'vitest';
@@ -120,15 +120,25 @@ describe('routes', () => {
     expect(await get(host, '/play/rooms', { method: 'POST' })).toEqual([200, 'mine']);
   });
 
-  test('metrics are loaded when asked for, count what happened, and take no label from a client', async () => {
-    const require = createRequire(import.meta.url);
-    const isLoaded = (): boolean => require.resolve('prom-client') in require.cache;
+  test('the library for metrics is loaded only when they are asked for', () => {
+    const program = `
+      import { createRequire } from 'node:module';
+      import { protocol } from 'replicore';
+      import { room, serve } from 'replicore/node';
+      const require = createRequire(import.meta.url);
+      for (const metrics of [undefined, true]) {
+        const host = await serve(room(protocol({ name: 'empty', prefabs: [] }), {}, () => {}), { port: 0, metrics });
+        console.log(require.resolve('prom-client') in require.cache);
+        await host.close();
+      }`;
+    const printed = execFileSync(process.execPath, ['--input-type=module', '-e', program], { encoding: 'utf8' });
+    expect(printed.match(/true|false/g)).toEqual(['false', 'true']);
+  });
+
+  test('metrics count what happened, and take no label from a client', async () => {
     const { def, disposed } = watched({ capacity: 2 }, (server) => server.after(0, () => JSON.parse('{')));
-    await hosted(def);
-    expect(isLoaded()).toBe(false);
     const host = await hosted({ duel: def }, { ...reports().options, metrics: { token: 'secret' } });
     const other = await hosted(def, { port: 0, metrics: true });
-    expect(isLoaded()).toBe(true);
     const clients = [await joined(host.url), await joined(host.url), await joined(host.url)];
     clients[2].close();
     await expect(joined(host.url, { room: 'made-up' })).rejects.toThrow();

@@ -1,8 +1,7 @@
 /** Projects on disk, inside the repository so that their output finds its packages. */
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
-import { afterAll } from 'vitest';
 import { compile } from '../../src/qtn/compile.js';
 import { Report } from '../../src/qtn/report.js';
 import { replicore } from '../cli/run.js';
@@ -11,12 +10,8 @@ import { root } from '../docs/pages.js';
 
 export const SAMPLE = join(root, 'test/qtn/sample');
 
-mkdirSync(join(root, '.cache'), { recursive: true });
-const scratch = mkdtempSync(join(root, '.cache/qtn-'));
-afterAll(() => rmSync(scratch, { recursive: true }));
-
 export class Project {
-  readonly folder = mkdtempSync(join(scratch, 'project-'));
+  readonly folder = mkdtempSync(join(process.env.TEST_SCRATCH!, 'qtn-'));
   readonly out = join(this.folder, 'generated');
   readonly index = join(this.out, 'index.ts');
 
@@ -50,7 +45,7 @@ export function typeErrors(files: string[]): string[] {
   });
   return program
     .getSourceFiles()
-    .filter(({ fileName }) => fileName.includes('/.cache/qtn-'))
+    .filter(({ fileName }) => /\/\.cache\/test-\w+\/qtn-/.test(fileName))
     .flatMap((file) => [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)])
     .map(({ file, start = 0, messageText }) => {
       const line = file!.getLineAndCharacterOfPosition(start).line + 1;
