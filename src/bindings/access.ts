@@ -14,13 +14,13 @@ export interface Access {
 }
 
 /** Functions, prototypes and the global object are the ways from one object's data to everybody's code. */
-function isData(value: unknown): value is Holder {
+export function isData(value: unknown): value is Holder {
   if (typeof value !== 'object' || value === null || value === globalThis) return false;
   const { constructor } = value as { constructor?: { prototype?: unknown } };
   return constructor?.prototype !== value;
 }
 
-function childrenOf({ children }: Holder): Holder[] {
+export function childrenOf({ children }: Holder): Holder[] {
   return Array.isArray(children) ? children.filter(isData) : [];
 }
 
@@ -30,7 +30,7 @@ function findChild(object: object, name: string): unknown {
   return childrenOf(holder).find((child) => child.name === name || child.label === name) ?? holder[name];
 }
 
-function namesOf(holder: object): string[] {
+export function namesOf(holder: object): string[] {
   const names: string[] = [];
   for (let at: unknown = holder; at && at !== Object.prototype; at = Object.getPrototypeOf(at)) {
     names.push(...(Array.isArray(at) || ArrayBuffer.isView(at) ? [] : Object.getOwnPropertyNames(at)));

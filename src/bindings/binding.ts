@@ -112,6 +112,11 @@ export class BindingImpl {
     registryOf(entity.table.core).add(this);
   }
 
+  /** What is bound in a world, for tools. */
+  static *boundIn(core: Core): Generator<[EntityImpl, object]> {
+    for (const binding of registries.get(core) ?? []) yield [binding.#entity, binding.#object];
+  }
+
   get config(): ReplicationConfig {
     return this.#config;
   }

@@ -47,8 +47,8 @@ export const SMOOTHING_KEYS = ['isAngle', 'interpolate', 'intervalMs'];
 /** In the order in which they are saved. */
 const ENTRY_KEYS = ['path', 'property', 'type', 'field', 'name', ...SMOOTHING_KEYS, 'getter', 'setter'];
 const TEXT_KEYS = ['path', 'property', 'field', 'name', 'getter', 'setter'];
-const SMOOTH_TYPES: readonly unknown[] = ['int', 'float', 'vec2', 'vec3', 'quat', 'color'];
-const ANGLE_TYPES: readonly unknown[] = ['float', 'vec2', 'vec3'];
+export const SMOOTH_TYPES: readonly unknown[] = ['int', 'float', 'vec2', 'vec3', 'quat', 'color'];
+export const ANGLE_TYPES: readonly unknown[] = ['float', 'vec2', 'vec3'];
 
 /** Configs that are frozen and need no second check: one usually serves every instance of a prefab. */
 const checked = new WeakSet<object>();

@@ -1,20 +1,14 @@
 /** `replicore check`: reports every problem of a game's definitions and asset files. */
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
-import { reach } from '../assets/gather.js';
-import type { MapDef } from '../assets/map.js';
-import { AssetNames } from '../assets/names.js';
-import type { PrefabDef } from '../assets/prefab.js';
-import { AssetError } from '../assets/site.js';
-import { badArgument, ReplicationError, show } from '../errors.js';
-import { ASSET_FILE, declarationIn } from '../files/declaration.js';
+import { badArgument, show } from '../errors.js';
+import { CONFIG_FILE, GAME_FILE } from '../files/declaration.js';
 import { BUILTINS, Definitions } from '../files/definitions.js';
 import { Findings } from '../files/findings.js';
-import { isFromFile, load } from '../files/load.js';
+import { checkFiles, checkSyntax, type Game, gameOf } from '../files/game.js';
+import { originOf } from '../files/origin.js';
 import { FileGatherer } from '../files/read.js';
 import { assetSchema } from '../files/schema.js';
-import { type ComponentDef, PrototypeDef } from '../schema/component.js';
-import { targetNames } from '../schema/field.js';
 import { compareProblems, FileError, formatProblem, type Problem } from '../text/problem.js';
 import { didYouMean } from '../text/suggest.js';
 import { isModule, loadModules } from './check-modules.js';
@@ -27,62 +21,23 @@ export interface CheckOptions {
   readonly schema?: string;
 }
 
-interface Game {
-  readonly components: ReadonlyMap<string, ComponentDef>;
-  readonly prefabs: ReadonlyMap<string, PrefabDef>;
-  readonly prototypes: ReadonlyMap<string, PrototypeDef>;
-  readonly maps: readonly MapDef[];
-}
-
 function assemble(modules: readonly object[], files: ReadonlyMap<string, Uint8Array>, findings: Findings): Game {
+  const hasAssets = [...files.keys()].some((file) => !CONFIG_FILE.test(file));
   // A module may load the same files itself, and what it got from them is no second declaration.
-  const fromCode = new Definitions(modules, (asset) => files.size === 0 || !isFromFile(asset));
-  const assets = load(files, fromCode, findings);
-  const { components, prefabs, prototypes, protocols } = new Definitions(modules);
-  for (const prefab of assets.prefabs) prefabs.set(prefab.name, prefab);
-  for (const prototype of assets.prototypes) prototypes.set(prototype.label!, prototype);
-  const maps = [...[...protocols].flatMap((one) => one.maps.map(({ map }) => map)), ...assets.maps];
-  return { components, prefabs, prototypes, maps: [...new Map(maps.map((map) => [map.name, map])).values()] };
-}
-
-/** Checks what only a protocol would, and goes on where that would stop. */
-function checkReferences({ components, prefabs, prototypes, maps }: Game, findings: Findings): void {
-  const hasFaultyFiles = findings.problems.length > 0;
-  const attempt = (check: () => unknown): void => {
-    try {
-      check();
-    } catch (error) {
-      if (!(error instanceof ReplicationError)) throw error;
-      const missing = error instanceof AssetError ? error.site.missing : undefined;
-      findings.add({
-        severity: 'error',
-        message: error.message + (missing ? findings.suggest(missing.name, missing.known) : ''),
-      });
-    }
-  };
-  for (const { name, members } of components.values()) {
-    for (const member of members) attempt(() => targetNames(member.type, `${name}.${member.name}`));
-  }
-  // A name could be that of an asset whose file has a problem.
-  if (hasFaultyFiles) return;
-  const names = new AssetNames(prefabs, prototypes, 'It must be in a file or in the definitions');
-  for (const asset of reach([...prefabs.values(), ...prototypes.values()], maps)) {
-    for (const { link, label } of asset instanceof PrototypeDef ? asset.links : []) {
-      if (link.kind !== 'entity') attempt(() => names.find(link, label));
-    }
-  }
+  const known = new Definitions(modules, (asset) => !hasAssets || !originOf(asset));
+  return checkFiles(files, known, gameOf(new Definitions(modules)), findings);
 }
 
 async function examine(paths: readonly string[], problems: Problem[]): Promise<Game | undefined> {
   const modulePaths = paths.filter(isModule);
   const modules = modulePaths.length > 0 ? await loadModules(modulePaths, problems) : [];
-  const { files, problems: unread } = await new FileGatherer().gather(paths.filter((path) => !isModule(path)));
+  const { files, problems: unread } = await new FileGatherer(GAME_FILE).gather(paths.filter((path) => !isModule(path)));
   const findings = new Findings();
   let game: Game | undefined;
   try {
-    if (modules.length === modulePaths.length) checkReferences((game = assemble(modules, files, findings)), findings);
+    if (modules.length === modulePaths.length) game = assemble(modules, files, findings);
     // With definitions missing, only the syntax can be judged.
-    else for (const [file, content] of files) declarationIn(file, content, findings);
+    else checkSyntax(files, findings);
     findings.throwIfAny();
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
@@ -135,7 +90,7 @@ export async function check(
   { tree, schema }: CheckOptions,
   terminal: Terminal,
 ): Promise<number> {
-  if (schema !== undefined && (ASSET_FILE.test(schema) || !/\.json$/i.test(schema))) {
+  if (schema !== undefined && (GAME_FILE.test(schema) || !/\.json$/i.test(schema))) {
     throw badArgument(`--schema would overwrite ${schema}. Give it a name of its own, such as assets.schema.json.`);
   }
   const qtn = paths.find((path) => /\.qtn$/i.test(path));

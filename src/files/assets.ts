@@ -31,36 +31,53 @@ function pick<T>(assets: readonly T[], nameOf: (asset: T) => string, kind: strin
   throw notFound(`The files have no ${kind} ${show(name)}.${didYouMean(String(name), assets.map(nameOf))}`);
 }
 
+/** @internal A question that the game has put to its assets, and will put again when it next starts. */
+export type Demand = (assets: LoadedAssets) => unknown;
+
 /** @internal Its methods are not its own properties, so that spreading it gives just the lists. */
 export class LoadedAssets {
+  readonly #demands: Map<string, Demand> | undefined;
+
+  /** @param demands Gets each question that is answered, once. */
   constructor(
     readonly prefabs: readonly PrefabDef[],
     readonly prototypes: readonly PrototypeDef[],
     readonly maps: readonly MapDef[],
+    demands?: Map<string, Demand>,
   ) {
+    this.#demands = demands;
     [prefabs, prototypes, maps, this].forEach((part) => Object.freeze(part));
   }
 
   prefab(name: string, ...components: unknown[]): PrefabDef {
     const prefab = pick(this.prefabs, (one) => one.name, 'prefab', name);
-    for (const wanted of prototypesOf(components, `assets.prefab(${show(name)})`)) {
+    const list = prototypesOf(components, `assets.prefab(${show(name)})`);
+    for (const wanted of list) {
       const own = prefab.entries[0].prototypes.find(({ component }) => component === wanted.component);
       if (!own) throw notFound(`The prefab ${name} has no ${wanted.name} on its root. Add it to its components.`);
       if (own.isOptional && !wanted.isOptional) {
         throw notFound(`The ${own.name} of the prefab ${name} is optional. Ask for ${own.name}.optional().`);
       }
     }
+    const names = list.map((wanted) => `, ${wanted.name}${wanted.isOptional ? '.optional()' : ''}`).join('');
+    this.#demands?.set(`assets.prefab(${JSON.stringify(name)}${names})`, (other) => other.prefab(name, ...list));
     return prefab;
   }
 
   prototype(name: string, component: unknown): PrototypeDef {
     const prototype = pick(this.prototypes, ({ label }) => label!, 'prototype', name);
     const [wanted] = prototypesOf([component], `assets.prototype(${show(name)})`);
-    if (prototype.component === wanted.component) return prototype;
-    throw notFound(`${name} is a prototype of ${prototype.name}, and not of ${wanted.name}.`);
+    if (prototype.component !== wanted.component) {
+      throw notFound(`${name} is a prototype of ${prototype.name}, and not of ${wanted.name}.`);
+    }
+    const call = `assets.prototype(${JSON.stringify(name)}, ${wanted.name})`;
+    this.#demands?.set(call, (other) => other.prototype(name, wanted));
+    return prototype;
   }
 
   map(name: string): MapDef {
-    return pick(this.maps, (one) => one.name, 'map', name);
+    const map = pick(this.maps, (one) => one.name, 'map', name);
+    this.#demands?.set(`assets.map(${JSON.stringify(name)})`, (other) => other.map(name));
+    return map;
   }
 }

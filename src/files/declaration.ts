@@ -15,6 +15,9 @@ export type Kind = (typeof KINDS)[number];
 
 /** The files that are read from a folder. */
 export const ASSET_FILE = /\.(prefab|map|prototype)\.jsonc?$/i;
+export const CONFIG_FILE = /\.replication\.jsonc?$/i;
+/** Either: what `replicore check` and the editor read. */
+export const GAME_FILE = /\.(prefab|map|prototype|replication)\.jsonc?$/i;
 
 export interface Declaration {
   readonly kind: Kind;

@@ -13,6 +13,7 @@ import { declarationIn } from './declaration.js';
 import { Definitions } from './definitions.js';
 import { Findings } from './findings.js';
 import { MapFile } from './map-file.js';
+import { noteOrigin } from './origin.js';
 import { PrefabFile, readPrototype } from './prefab-file.js';
 import { Reader } from './reader.js';
 import { Shelf } from './shelf.js';
@@ -20,13 +21,6 @@ import type { Mention } from './values.js';
 
 /** Each file's text, bytes or parsed JSON, under the name that messages give it. */
 export type AssetFiles = Readonly<Record<string, unknown>> | ReadonlyMap<string, unknown>;
-
-const fromFiles = new WeakSet<object>();
-
-/** @internal */
-export function isFromFile(asset: object): boolean {
-  return fromFiles.has(asset);
-}
 
 function contentOf(file: string, content: unknown): string | Uint8Array {
   if (typeof content === 'string') return content;
@@ -74,12 +68,12 @@ export function load(files: unknown, definitions: Definitions, findings: Finding
     else findings.nameless.push(file);
   }
   const [prototypes, prefabs, maps] = [new Set(prototype.buildAll()), new Set(prefab.buildAll()), map.buildAll()];
-  for (const asset of [...prototypes, ...prefabs]) fromFiles.add(asset);
+  const origin = noteOrigin([...prototypes, ...prefabs, ...maps], definitions);
   for (const asset of checkMentions(reader, reader.values.mentions)) {
     if (asset instanceof PrefabDef) prefabs.add(asset);
     else prototypes.add(asset);
   }
-  return new LoadedAssets([...prefabs], [...prototypes], maps);
+  return new LoadedAssets([...prefabs], [...prototypes], maps, origin.demands);
 }
 
 /**

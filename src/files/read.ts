@@ -33,6 +33,9 @@ export class FileGatherer {
   /** Real paths, so that links neither loop nor bring a file twice. */
   private readonly visited = new Set<string>();
 
+  /** @param wanted The files to take from folders. */
+  constructor(private readonly wanted = ASSET_FILE) {}
+
   async gather(locations: readonly (string | URL)[]): Promise<this> {
     // Node's modules are asked for at run time, so that a bundler for the browser finds no import of them.
     const hasDisk = typeof globalThis.process?.getBuiltinModule === 'function';
@@ -84,7 +87,7 @@ export class FileGatherer {
     }
     let found = false;
     for (const entry of await fs.readdir(path, { withFileTypes: true })) {
-      const isAsset = ASSET_FILE.test(entry.name);
+      const isAsset = this.wanted.test(entry.name);
       // Editors and macOS leave hidden twins of the files that they touch.
       if (entry.name.startsWith('.') || entry.name === 'node_modules' || (entry.isFile() && !isAsset)) continue;
       if (this.files.size >= MAX_ASSET_FILES)

@@ -25,7 +25,7 @@ export class Draft {
    */
   private constructor(
     private readonly adapter: Adapter,
-    private readonly raws: readonly Raw[],
+    readonly raws: readonly Raw[],
     readonly given: ReadonlySet<string>,
     private readonly depths: readonly number[],
   ) {}

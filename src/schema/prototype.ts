@@ -49,7 +49,7 @@ export class PrototypeDef extends Asset {
 
   constructor(
     readonly component: ComponentDef,
-    private readonly draft: Draft,
+    readonly draft: Draft,
     traits: Traits = { isOptional: false, isWhole: false },
     place = `The component ${component.name}, with its defaults`,
   ) {
