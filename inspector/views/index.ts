@@ -1,4 +1,5 @@
 /** The views, in the order of their tabs. */
+import { AssetsView } from './assets.js';
 import { BytesView } from './bytes.js';
 import { CallsView } from './calls.js';
 import { EntitiesView } from './entities.js';
@@ -14,4 +15,5 @@ export const VIEWS: readonly View[] = [
   { id: 'map', title: 'Map', View: MapView, needsRoom: true },
   { id: 'bytes', title: 'Bytes', View: BytesView, needsRoom: true },
   { id: 'calls', title: 'Calls', View: CallsView, needsRoom: true },
+  { id: 'assets', title: 'Assets', View: AssetsView },
 ];

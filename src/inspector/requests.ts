@@ -1,5 +1,6 @@
 /** Every request that the page can make, by name. The page takes its types from here. */
 import { callRequests } from './calls.js';
+import { editorRequests } from './editor/requests.js';
 import type { Inspected } from './inspected.js';
 import { linkRequests } from './links.js';
 import { loadRequests } from './load.js';
@@ -17,6 +18,7 @@ export function requestsOf(host: Inspected) {
     ...twinRequests(host),
     ...callRequests(host),
     ...worldRequests(host),
+    ...editorRequests(host),
   };
 }
 
