@@ -31,6 +31,9 @@ export function failExcluded(cursor: Cursor, label: string): undefined {
   return cursor.fail(`${label} is marked excludeFromPrototype, so a file cannot set it. Remove it.`);
 }
 
+/** A bound beyond this is that of the type, and none that a game has set. */
+const OPEN_END = Number.MAX_SAFE_INTEGER;
+
 const SCOPE = authoring(0);
 
 export class ValueReader {
@@ -79,6 +82,12 @@ export class ValueReader {
   private leaf(type: ValueType, value: unknown, cursor: Cursor, label: string): unknown {
     if ((type instanceof AssetType || type instanceof RefType) && value !== null && typeof value !== 'string') {
       return cursor.expect(label, `${type instanceof RefType ? 'a path' : 'a name'} in quotes, or null`);
+    }
+    if (type instanceof NumberType && !type.clamp && Number.isFinite(value)) {
+      // The field's own message would spell out the end that it has left open.
+      const { min, max } = type;
+      if ((value as number) < min && max >= OPEN_END) return cursor.expect(label, `at least ${min}`);
+      if ((value as number) > max && min <= -OPEN_END) return cursor.expect(label, `at most ${max}`);
     }
     const isQuoted = typeof value === 'string' && (type instanceof NumberType || type instanceof BoolType);
     const hint = isQuoted && /^(-?\d+(\.\d+)?|true|false)$/.test(value) ? ' Remove the quotes.' : '';

@@ -140,3 +140,12 @@ test('what a convert hook refuses is reported at the component, in a prefab and 
   };
   expect(problemsOf(files, [Part])).toMatchObject([problem, problem]);
 });
+
+test('a number beyond the only bound that its field has is told just that bound', () => {
+  const Wall = component('Wall', { width: t.float({ min: 3 }), depth: t.int({ max: 9 }) });
+  const text = '{ "version": 1, "prefab": "Hut", "components": { "Wall": { "width": 2, "depth": 10 } } }';
+  expect(problemsOf({ text }, [Wall]).map(({ message }) => message)).toEqual([
+    'Wall.width must be at least 3, but is 2.',
+    'Wall.depth must be at most 9, but is 10.',
+  ]);
+});
