@@ -2,7 +2,7 @@
 import { useState } from 'preact/hooks';
 import { Faults, faultsIn, type FormProps, Pick, Row } from './controls.js';
 import { removeValue, setValue } from './edits.js';
-import { asObject, type Entity, membersOf, own } from './entities.js';
+import { asObject, type Entity, membersOf, nameIn, own } from './entities.js';
 import { Fields, prototypesOf } from './fields.js';
 
 const KEYS = ['$prototype', '$optional'];
@@ -21,7 +21,7 @@ export function ComponentCard(props: Props) {
   const given = membersOf(entity.written?.components)[name];
   const written = membersOf(typeof given === 'string' ? Object.setPrototypeOf({ $prototype: given }, null) : given);
   const inherited = entity.base?.components.find((one) => one.name === name);
-  const named = catalog.basePrototypes.find((one) => one.prototype === written.$prototype && one.name === name);
+  const named = catalog.basePrototypes.find((one) => one.prototype === nameIn(written.$prototype) && one.name === name);
   const prototypes = prototypesOf(catalog.prototypes, name);
   const isOptional = given === undefined ? inherited!.isOptional : written.$optional === true;
   const faults = faultsIn(props.faults, path);

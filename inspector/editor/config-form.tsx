@@ -7,7 +7,7 @@ import { INTERVAL_MS } from '../../src/motion/smoothing.js';
 import { usePoll } from '../api.js';
 import { TextInput } from '../widgets/text-input.js';
 import { Faults, faultsIn, type FormProps, Pick, wordFor } from './controls.js';
-import { removeValue, setValue } from './edits.js';
+import { removeValue, setFirst, setValue } from './edits.js';
 import { membersOf } from './entities.js';
 
 const OBJECTS_EVERY_MS = 5000;
@@ -75,6 +75,7 @@ function Entry({ index, entry, object, catalog, faults, edit }: EntryProps) {
     ...(!ANGLE_TYPES.includes(next) && { isAngle: undefined }),
     ...(!SMOOTH_TYPES.includes(next) && { interpolate: undefined, intervalMs: undefined }),
   });
+  const setPath = (typed: string): void => edit((text) => setFirst(text, [...path, 'path'], typed || undefined));
   const setProperty = (property: string): void => {
     const found = part?.properties.find(({ name }) => name === property)?.type;
     const isAngle = !object && property.startsWith('rotation') ? true : undefined;
@@ -104,7 +105,7 @@ function Entry({ index, entry, object, catalog, faults, edit }: EntryProps) {
     <tbody class={own.length > 0 ? 'faulty' : ''}>
       <tr>
         <td>
-          {input('Path', 'path', 'the object itself', 'paths')}
+          {input('Path', 'path', 'the object itself', 'paths', setPath)}
           <Offers id={`paths-${index}`} of={object?.parts.slice(1).map((one) => ({ name: one.path })) ?? []} />
         </td>
         <td>

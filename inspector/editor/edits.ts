@@ -193,6 +193,15 @@ function setElements(text: string, path: Path, old: readonly unknown[], next: re
   );
 }
 
+/** As `setValue`, but a new key goes before the others. */
+export function setFirst(text: string, path: Path, value: unknown): string {
+  const { node, rest } = follow(parsed(text), path);
+  const first = node.type === 'object' && rest.length === 1 && value !== undefined ? node.children!.at(0) : undefined;
+  if (!first) return setValue(text, path, value);
+  const gap = startsLine(text, first.offset) ? `\n${indentAt(text, first.offset)}` : ' ';
+  return applyEdits(text, [insert(first.offset, `${JSON.stringify(rest[0])}: ${print(value)},${gap}`)]);
+}
+
 export function removeValue(text: string, path: Path): string {
   const { node, rest } = follow(parsed(text), path.slice(0, -1));
   const member = rest.length === 0 ? memberOf(node, path.at(-1)!) : undefined;

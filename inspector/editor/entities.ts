@@ -23,12 +23,17 @@ export function membersOf(value: unknown): Values {
   return isObject(value) ? value : (Object.create(null) as Values);
 }
 
+/** Names are read with their accents composed. */
+export function nameIn(value: unknown): string | undefined {
+  return typeof value === 'string' ? value.normalize() : undefined;
+}
+
 const pathOf = (names: readonly string[]): Path => names.flatMap((name) => ['children', name]);
 
 /** @param below The child of the same name that its parent inherits. */
 export function entityOf(given: unknown, catalog: Catalog, names: string[] = [], below?: BaseEntity): Entity {
   const written = given === undefined ? undefined : typeof given === 'string' ? { extends: given } : membersOf(given);
-  const extended = catalog.basePrefabs.find(({ name }) => name === String(written?.extends ?? '').normalize());
+  const extended = catalog.basePrefabs.find(({ name }) => name === nameIn(written?.extends));
   const base = !written || written.inherit === true ? below : extended;
   const merged = (inherited: readonly { name: string }[] = [], own: unknown): string[] => [
     ...new Set([...inherited.map(({ name }) => name), ...Object.keys(membersOf(own))]),

@@ -2,7 +2,7 @@
 import { TextInput } from '../widgets/text-input.js';
 import { faultsIn, type FormProps, Pick, Row, wordFor } from './controls.js';
 import { setValue } from './edits.js';
-import { membersOf } from './entities.js';
+import { membersOf, nameIn } from './entities.js';
 import { Fields, prototypesOf } from './fields.js';
 
 export function PrototypeForm(props: FormProps) {
@@ -14,7 +14,9 @@ export function PrototypeForm(props: FormProps) {
     </Row>
   );
   const others = prototypesOf(catalog.prototypes, root.component).filter((name) => name !== root.prototype);
-  const base = catalog.basePrototypes.find((one) => one.prototype === root.extends && one.name === root.component);
+  const base = catalog.basePrototypes.find(
+    (one) => one.prototype === nameIn(root.extends) && one.name === root.component,
+  );
   return (
     <div class="details">
       <section class="card">

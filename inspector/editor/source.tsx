@@ -3,8 +3,9 @@ import type { ComponentChild } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import type { Draft } from './draft.js';
 
-/** As in the style sheet. */
+/** As in the style sheet; the width roughly. */
 const LINE_HEIGHT = 18;
+const CHARACTER_WIDTH = 7.2;
 /** A longer text is not coloured. */
 const MAX_COLOURED = 100_000;
 const TOKEN = /(\/\/.*|\/\*[^]*?(?:\*\/|$))|("(?:[^"\\\n]|\\.)*"?)(?=(\s*:)?)|-?\d[\d.eE+-]*|true|false|null/g;
@@ -50,6 +51,8 @@ export function Source({ draft, faultyLines, caret }: Props) {
     const [box, top] = [scroller.current!, lineAt(offset) * LINE_HEIGHT];
     const isSeen = top >= box.scrollTop && top + 3 * LINE_HEIGHT <= box.scrollTop + box.clientHeight;
     if (!isSeen) box.scrollTop = top - box.clientHeight / 2;
+    const left = (offset - text.slice(0, offset).lastIndexOf('\n')) * CHARACTER_WIDTH;
+    box.scrollLeft = left < 0.75 * box.clientWidth ? 0 : left - box.clientWidth / 2;
   };
   useEffect(() => editedAt && reveal(editedAt.offset), [editedAt]);
   useEffect(() => {

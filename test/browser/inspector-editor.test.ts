@@ -177,7 +177,7 @@ test('a config is made from the paths and properties of a bound object', async (
   expect(read('configs/tank.replication.json')).toBe(`{
   "version": 1,
   "entries": [
-    { "property": "yaw", "path": "turret", "type": "float", "isAngle": true, "intervalMs": 100 },
+    { "path": "turret", "property": "yaw", "type": "float", "isAngle": true, "intervalMs": 100 },
     { "property": "hp", "field": "Health.hp" },
     { "property": "label", "type": "string" }
   ]

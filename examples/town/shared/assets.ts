@@ -8,7 +8,7 @@ const { Bag, Furniture, Item, Player, Plot, Rider, Stroll, Thrown, Villager } = 
 
 // Vite puts their text into the page, and Node reads the folder.
 const files = import.meta.env
-  ? import.meta.glob('../assets/**/*.jsonc', { query: '?raw', eager: true })
+  ? import.meta.glob('../assets/**/*.{prefab,map,prototype}.jsonc', { query: '?raw', eager: true })
   : await readAssetFiles(new URL(/* @vite-ignore */ '../assets', import.meta.url));
 
 export const assets = loadAssets(files, [components, generated]);
