@@ -16,6 +16,7 @@ export const SESSION_CODES = [
 /** Why a session ended. */
 export type SessionCode = (typeof SESSION_CODES)[number];
 
+/** The `code` of a `ReplicationError`. Match on it, and not on the message. */
 export type ErrorCode =
   | SessionCode
   | 'BAD_DEFINITION'
@@ -40,10 +41,14 @@ export type ErrorCode =
   | 'RECORDING_MISMATCH'
   | 'LISTEN_FAILED';
 
+/** Every error that the engine throws or reports. Its message names the cause, the place and the fix. */
 export class ReplicationError extends Error {
+  /** Always `'ReplicationError'`. */
   override readonly name = 'ReplicationError';
 
+  /** Throw one with `CONNECTION_FAILURE` from `authenticate` or `onJoin` to tell a client why it is refused. */
   constructor(
+    /** Which kind of error it is. */
     readonly code: ErrorCode,
     message: string,
     options?: { cause?: unknown },

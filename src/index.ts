@@ -12,9 +12,13 @@ export { type ErrorCode, ReplicationError, type SessionCode } from './errors.js'
 export type { Limits } from './limits.js';
 export type { DroppedCall } from './link/handlers.js';
 export type { ConnectionStats, Lane, Transport } from './link/transport.js';
+/** Fixed-point numbers, whose functions give the same bits on every JavaScript engine. */
 export * as FP from './math/fp.js';
+/** Rotations in fixed point. A function fills and returns `out`, or else makes a new object. */
 export * as FPQuaternion from './math/fp-quaternion.js';
+/** 2D vectors in fixed point. A function fills and returns `out`, or else makes a new object. */
 export * as FPVector2 from './math/fp-vector2.js';
+/** 3D vectors in fixed point. A function fills and returns `out`, or else makes a new object. */
 export * as FPVector3 from './math/fp-vector3.js';
 export type { Color, Quat, Vec2, Vec3 } from './math/vectors.js';
 export type { Rollback } from './motion/reports.js';
@@ -37,6 +41,7 @@ export type { Json, ListField, MapField, OptionalField, PrototypeRefField, RefFi
 export type { FlagsField, SetField, StructField, UnionField, VectorField } from './schema/field-types.js';
 export type { AnyPrefab, Display, Entity, Item, Node, Peer, Prefab, Stop } from './schema/handles.js';
 export { BitReader, type BitSerializer, BitWriter, type Codec } from './schema/streams.js';
+/** The types of fields and arguments. Each also takes the options of any field, such as `default` and `condition`. */
 export * as t from './schema/t.js';
 export type { Connection } from './server/connection.js';
 export { type Room, room } from './server/room.js';

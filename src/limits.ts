@@ -1,6 +1,7 @@
 /** Every bound on what a peer or a value may cost. */
 import { checkKeys, checkNumber } from './checks.js';
 
+/** The bounds of a session. Each has a default, and each side uses its own. */
 export interface Limits {
   /** The largest packet that a client may send. */
   readonly messageBytes: number;
@@ -12,8 +13,9 @@ export interface Limits {
   readonly inboxBytes: number;
   /** A peer that is not heard for this long is gone. */
   readonly silenceMs: number;
-  /** Calls that wait for a reference, and how long each may wait. */
+  /** Calls that wait for a reference. */
   readonly waitlistCalls: number;
+  /** How long a call or a `wait` reference waits for its referent. */
   readonly waitlistMs: number;
   /** How far a client predicts past the newest frame, and how far `server.rewind` goes back. */
   readonly rollbackMs: number;
@@ -21,8 +23,9 @@ export interface Limits {
   readonly inputRepeatMs: number;
   /** Others' nodes that one client may simulate. */
   readonly simulatedNodes: number;
-  /** What one client is sent of snapshots in a tick. Larger ones are spread over several. */
+  /** The bytes of snapshots that one client is sent in a tick. Larger ones are spread over several. */
   readonly snapshotBytes: number;
+  /** The same for the entities in them. */
   readonly snapshotEntities: number;
 }
 

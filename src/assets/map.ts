@@ -15,6 +15,7 @@ import { checkPaths } from './paths.js';
 import { checkChildName, PrefabDef } from './prefab.js';
 import { AssetError, type Report, sited, throwIt } from './site.js';
 
+/** A frozen set of prefabs, placed under names. List it in the protocol, and place it with `world.load`. */
 export interface GameMap {
   readonly name: string;
   readonly '~map': true;
@@ -218,6 +219,7 @@ export class MapDef extends AnyMap {
   }
 }
 
+/** Declares a map: prefabs placed under names. Both sides have it, so only differences from it are sent. */
 export function map<Entities extends Record<string, AnyPrefab>>(
   name: string,
   definition: { readonly entities: { readonly [K in keyof Entities]: Placed<Entities[K]> } },

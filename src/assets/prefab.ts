@@ -20,11 +20,14 @@ interface Inheriting {
   readonly inherit?: boolean;
 }
 
+/** One entity of a prefab: its root, or a child. */
 export interface EntityDefinition<
   List extends readonly ComponentEntry[] = readonly ComponentEntry[],
   Base = AnyPrefab,
 > {
+  /** Components, or their prototypes from `with` and `optional`. */
   readonly components?: List;
+  /** Prefabs or definitions, by name. */
   readonly children?: Readonly<Record<string, AnyPrefab | (EntityDefinition & Inheriting)>>;
   /** Starts from another prefab. Values given here are laid over its values, and children replace its children by name. */
   readonly extends?: Base;
@@ -155,6 +158,7 @@ function layOver(base: readonly PrototypeDef[], own: readonly PrototypeDef[], pl
   return [...merged.values()];
 }
 
+/** Declares a frozen tree of entities, for `world.spawn`. With `Replicated` on its root, instances reach clients. */
 export function prefab<
   const List extends readonly ComponentEntry[] = [],
   Base extends AnyPrefab | undefined = undefined,

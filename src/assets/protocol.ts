@@ -26,20 +26,26 @@ export interface Space {
   readonly angleSteps?: number;
   /** The width of a grid cell. Without it, every client holds the whole world. */
   readonly cell?: number;
-  /** The field options of the same names, for the transforms. */
+  /** How long a correction of a transform glides: 200 unless set. */
   readonly intervalMs?: number;
+  /** A correction of a position that is farther than this snaps: 5 unless set. */
   readonly snap?: number;
 }
 
 export interface ProtocolDefinition<Join> {
+  /** The game's name. Saves carry it too. */
   readonly name: string;
+  /** What may be spawned. Prefabs that these or the maps refer to are included too. */
   readonly prefabs: readonly AnyPrefab[];
   /** Ticks a second: 30 unless set. */
   readonly tickRate?: number;
+  /** The precision of transforms, and the grid. */
   readonly space?: Space;
+  /** What may be loaded. */
   readonly maps?: readonly GameMap[];
   /** Named prototypes. Those that the prefabs and maps use need no listing. */
   readonly prototypes?: readonly Exclude<ComponentEntry, { readonly name: string }>[];
+  /** What may be sent. */
   readonly messages?: readonly Message[];
   /** Components that exist once in each world and that every client holds. */
   readonly singletons?: readonly ComponentEntry[];
@@ -49,9 +55,12 @@ export interface ProtocolDefinition<Join> {
   readonly join?: Join;
 }
 
+/** All the definitions that a server and its clients must agree on. */
 export interface Protocol<Join = unknown> {
   readonly '~join': Join;
+  /** The game's name. */
   readonly name: string;
+  /** Ticks a second. */
   readonly tickRate: number;
   /** Equal for two builds exactly when they can play together. */
   readonly hash: string;
@@ -197,6 +206,7 @@ export function protocolOf(given: unknown, place: string): ProtocolDef {
   throw badDefinition(`${place} needs what protocol() returns, but got ${show(given)}.`);
 }
 
+/** Collects a game's definitions, checks them and hashes them. A client whose hash differs cannot join. */
 export function protocol<Join extends Fields = Record<never, never>>(
   definition: ProtocolDefinition<Join>,
 ): Protocol<Join> {

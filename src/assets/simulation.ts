@@ -9,6 +9,7 @@ import type { ValueType } from '../schema/values/type.js';
 import type { Entry } from './entry.js';
 import { PrefabDef } from './prefab.js';
 
+/** What `simulation` returns. List it in the protocol, and feed it with `client.input`. */
 export interface Simulation<Input = unknown> {
   readonly '~input': Input;
   /** That of its prefab or component. */

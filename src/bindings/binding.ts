@@ -29,19 +29,23 @@ interface ValueOfType {
   color: Color;
 }
 
-/** A peer that only sends needs only `get`, and one that only shows needs only `set`. */
+/** How a property is read and written. A peer that only sends needs only `get`, and one that only shows, only `set`. */
 export interface PropertyAccess<Value, Given = Value> {
+  /** Reads the object's value, on a peer that may write the field. */
   readonly get?: () => Given;
-  /** It may keep and edit what it is given. */
+  /** Runs when the value has changed. It may keep and edit what it is given. */
   readonly set?: (value: Value) => unknown;
 }
 
+/** The options of `bind`. */
 export interface BindOptions {
+  /** The properties to bind at once. */
   readonly config?: ReplicationConfig;
   /** Finds a child for a config's paths. Unless set: the one of that name in `children`, or else that property. */
   child?(this: void, parent: object, name: string): unknown;
 }
 
+/** An object that `bind` has attached to an entity. */
 export interface Binding {
   /** Frozen, and ready for `JSON.stringify`. Assigning one with a wrong entry throws, and the old one stays. */
   config: ReplicationConfig;

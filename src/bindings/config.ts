@@ -19,6 +19,7 @@ export interface Smoothing {
   readonly intervalMs?: number;
 }
 
+/** One property of a replication config. */
 export interface ConfigEntry extends Smoothing {
   /** Names of children, such as `'turret/barrel'`. The object itself unless set. */
   readonly path?: string;
@@ -30,14 +31,17 @@ export interface ConfigEntry extends Smoothing {
   readonly field?: string;
   /** The key in `Properties`: `'path:property'`, or the property alone, unless set. */
   readonly name?: string;
-  /** Methods to call instead of reading and assigning the property. */
+  /** A method to call instead of reading the property. */
   readonly getter?: string;
+  /** A method to call instead of assigning the property. */
   readonly setter?: string;
 }
 
+/** The properties of an object that are kept in step, as data. */
 export interface ReplicationConfig {
   /** Code may leave it out. Files have it, and so does a config that is read back. */
   readonly version?: 1;
+  /** One for each property. */
   readonly entries: readonly ConfigEntry[];
 }
 

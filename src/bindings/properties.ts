@@ -7,9 +7,12 @@ export const MAX_PROPERTIES = 1024;
 export const MAX_KEY_BYTES = 512;
 
 export const PROPERTY_TYPES = ['bool', 'int', 'float', 'string', 'vec2', 'vec3', 'quat', 'color', 'json'] as const;
+/** What a key of `Properties` can hold. */
 export type PropertyType = (typeof PROPERTY_TYPES)[number];
 
-/** Holds `{ type, value }` by key. Only the keys that change travel. */
+/**
+ * Holds bound properties that have no declared field, as `{ type, value }` by key. Only the keys that change travel.
+ */
 export const Properties = component('Properties', {
   values: t.map(
     t.string({ max: MAX_KEY_BYTES }),

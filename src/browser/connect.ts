@@ -13,6 +13,7 @@ import { type Listener, type OpenSocket, SocketTransport } from './socket.js';
 
 export type { Socket } from './socket.js';
 
+/** The options of `connect`. */
 export interface ConnectOptions<Join = unknown> extends ClientOptions<Join> {
   /** Which kind of room, if the server has several. */
   readonly room?: string;

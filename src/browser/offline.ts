@@ -7,6 +7,7 @@ import { Server } from '../server/server.js';
 import { localClient } from '../session/local.js';
 import { driveClient, now, runServer } from './drive.js';
 
+/** The options of `offline`. */
 export interface OfflineOptions<Join = unknown> extends ClientOptions<Join> {
   /** Leaves `client.update()` to the game loop. */
   readonly manual?: boolean;
@@ -14,7 +15,7 @@ export interface OfflineOptions<Join = unknown> extends ClientOptions<Join> {
   readonly options?: object;
 }
 
-/** Resolves when the first state is in. Closing the client stops the server. */
+/** Runs a room in this page or process, and joins it. Closing the client stops the server. */
 export async function offline<Auth, Join>(
   room: Room<Auth, Join>,
   options: OfflineOptions<NoInfer<Join>> = {},

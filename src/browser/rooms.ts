@@ -4,6 +4,7 @@ import { badArgument, messageOf, ReplicationError, show } from '../errors.js';
 import type { Json } from '../schema/field-types.js';
 import type { RoomInfo } from '../server/rooms.js';
 
+/** The options of `listRooms`. */
 export interface ListOptions {
   /** Only rooms of this kind. */
   readonly room?: string;

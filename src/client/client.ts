@@ -25,14 +25,18 @@ import { Waitlist } from './waitlist.js';
 
 export type { ClientOptions } from './options.js';
 
+/** Where a session stands. Only a room with `reconnectMs` has clients that are `'reconnecting'`. */
 export type ClientStatus = 'connecting' | 'connected' | 'reconnecting' | 'closed';
 
+/** The type of `client.stats`. */
 export interface ClientStats extends ConnectionStats, MotionStats {
   /** Calls on the waitlist. */
   readonly waitingCalls: number;
 }
 
+/** A player's end of a session. Games get one from `connect`, `offline` or `TestNet.join`. */
 export class Client {
+  /** Its copy of what it may see of the server's world. */
   readonly world: World;
   /** `'client'`, the mode of the server that is in this process, or `'replay'`. */
   readonly mode: 'client' | 'listen' | 'offline' | 'replay';
@@ -106,6 +110,7 @@ export class Client {
     return this.#line.resumer.token;
   }
 
+  /** Where the session stands. */
   get status(): ClientStatus {
     return this.#status;
   }
@@ -120,6 +125,7 @@ export class Client {
     return this.#closeReason;
   }
 
+  /** Counts of its traffic and its prediction. */
   get stats(): ClientStats {
     return { ...this.#line.link.stats, ...this.#motion.stats, waitingCalls: this.#waitlist.size };
   }
@@ -154,6 +160,7 @@ export class Client {
     return this.#onProgress.add(listener);
   }
 
+  /** Runs when `status` has changed. */
   onStatus(listener: (status: ClientStatus) => unknown): Stop {
     return this.#onStatus.add(listener);
   }
@@ -173,10 +180,12 @@ export class Client {
     return this.#core.reporter.listeners.add(listener);
   }
 
+  /** Runs for each call that this client drops. */
   onDroppedCall(listener: (call: DroppedCall) => unknown): Stop {
     return this.#handlers.dropped.add(listener);
   }
 
+  /** Handles an RPC or a message from the server. The frame's state is applied before it runs. */
   handle<C, Args>(rpc: Rpc<C, Args>, handler: (entity: Entity<C>, args: CopiedValues<Args>) => unknown): Stop;
   handle<Args>(
     message: Message<Args, unknown, 'client' | 'both'>,
@@ -186,6 +195,7 @@ export class Client {
     return this.#handlers.add(call, handler);
   }
 
+  /** Sends a message to the server. If the message has `returns`, it gives a promise of the result. */
   send<Args, Returns>(
     message: Message<Args, Returns, 'server' | 'both'>,
     args: NoInfer<InputValues<Args>>,

@@ -7,11 +7,13 @@ import type { Hello } from '../wire/packets.js';
 import type { Core } from '../world/core.js';
 import type { Client } from './client.js';
 
+/** What every way of joining takes. */
 export interface ClientOptions<Join = unknown> {
   /** For the room's `authenticate`. */
   readonly token?: string;
   /** The fields of `protocol({ join })`. */
   readonly join?: unknown extends Join ? object : InputValues<Join>;
+  /** This side's limits, where they are not the defaults. */
   readonly limits?: Partial<Limits>;
   /** The `resumeToken` of an earlier client, such as the page before a reload, whose session this one takes over. */
   readonly resume?: string;

@@ -23,20 +23,27 @@ import type { Task } from './tasks.js';
 const MOST_LATE_MS = 500;
 const IDLE_MS = 10;
 
+/** One server's figures for a shared world. */
 export interface ClusterStats {
   /** Servers at work, this one included. */
   readonly servers: number;
-  /** What this server has leases on, authority over, and ghosts of. */
+  /** Containers that this server has leases on. */
   readonly containers: number;
+  /** Entities that it has authority over. */
   readonly entities: number;
+  /** Its copies of other servers' entities. */
   readonly ghosts: number;
+  /** Hierarchies that it has sent to another server. */
   readonly handovers: number;
+  /** Hierarchies that it has taken back. */
   readonly abortedHandovers: number;
   /** Blocks that were missed, and made up for by a snapshot. */
   readonly gaps: number;
   /** Dead servers that this one has taken over from. */
   readonly takeovers: number;
+  /** Of its messages to other servers, without checkpoints and leases. */
   readonly bytesSent: number;
+  /** Of their messages to it. */
   readonly bytesReceived: number;
 }
 

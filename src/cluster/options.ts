@@ -14,8 +14,9 @@ export interface WorldOptions {
   readonly checkpointMs?: number;
   /** Names the server that a container is to be on while that runs. Other containers go where the load is least. */
   readonly place?: (container: string) => string | undefined;
-  /** Server-only prefabs, and components added at run time, that the protocol does not reach. */
+  /** Server-only prefabs that the protocol does not reach. */
   readonly prefabs?: readonly AnyPrefab[];
+  /** Components that are added at run time, which the protocol does not reach. */
   readonly components?: readonly AnyComponent[];
 }
 

@@ -6,18 +6,22 @@ import type { AnyComponent, ComponentPrototype, PrototypeDef } from '../schema/c
 import type { Prefab } from '../schema/handles.js';
 import { didYouMean } from '../text/suggest.js';
 
-/** Spread it into a protocol: `protocol({ name, ...assets })`. */
+/** What `loadAssets` returns. Spread it into a protocol: `protocol({ name, ...assets })`. */
 export interface Assets {
   /** Those of the files, and those in code that the files' values name. */
   readonly prefabs: readonly Prefab[];
+  /** The named prototypes. */
   readonly prototypes: readonly ComponentPrototype[];
+  /** Those of the files. */
   readonly maps: readonly GameMap[];
   /** A prefab, checked to have the given components on its root and typed accordingly. */
   prefab<const List extends readonly ComponentEntry[]>(
     name: string,
     ...components: List
   ): Prefab<Extract<Present<List[number]>, AnyComponent>, Extract<Absent<List[number]>, AnyComponent>>;
+  /** A named prototype, checked to be of this component. */
   prototype<C extends AnyComponent>(name: string, component: C): ComponentPrototype<C>;
+  /** A map, by its name. */
   map(name: string): GameMap;
 }
 

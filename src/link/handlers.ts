@@ -10,6 +10,7 @@ import type { EntityImpl } from '../world/entity.js';
 import { GONE } from '../world/flags.js';
 import { Listeners } from '../world/listeners.js';
 
+/** What `onDroppedCall` gets. */
 export interface DroppedCall {
   /** Such as `Door.toggle`. */
   readonly name: string;

@@ -5,13 +5,17 @@ export type Lane = 'stream' | 'datagrams';
 
 /** Carries packets of up to 1,124 bytes, whole. It may lose, repeat and reorder them. */
 export interface DatagramChannel {
+  /** Sends one datagram, of up to 1,124 bytes. */
   send(bytes: Uint8Array): void;
 }
 
 /** Carries packets to the other side, whole, once and in order. A WebSocket does. */
 export interface Transport {
-  /** The bytes never change afterwards, but they may be a view of a buffer that holds others' packets too. */
+  /**
+   * Sends a packet. Its bytes never change afterwards, but they may be a view of a buffer that holds others' packets.
+   */
   send(bytes: Uint8Array): void;
+  /** Closes the connection, after what was sent. */
   close(): void;
   /** Bytes that were sent but have not left yet. */
   readonly queuedBytes?: number;
@@ -30,10 +34,13 @@ export interface Transport {
 
 /** Stands between a client and its connection, as `LinkConditioner` does. */
 export interface Conditioner {
-  /** @returns What to call in place of `deliver`. A call without bytes is the end of the stream. */
+  /** Those in force. */
+  readonly conditions: object;
+  /** @internal Returns what to call in place of `deliver`. A call without bytes is the end of the stream. */
   carry(lane: Lane, to: 'server' | 'client', deliver: (bytes?: Uint8Array) => void): (bytes?: Uint8Array) => void;
 }
 
+/** The traffic of one connection, as this side sees it. */
 export interface ConnectionStats {
   /** What frames and inputs travel by now. */
   readonly lane: Lane;
@@ -43,10 +50,15 @@ export interface ConnectionStats {
   readonly jitterMs: number;
   /** From 0 to 1: the share of the server's recent datagrams that were lost. A WebSocket hides its losses, and reads 0. */
   readonly loss: number;
+  /** In all, without the transport's own headers. */
   readonly bytesSent: number;
+  /** In all, without the transport's own headers. */
   readonly bytesReceived: number;
+  /** In all, by both lanes. */
   readonly packetsSent: number;
+  /** In all, by both lanes. */
   readonly packetsReceived: number;
+  /** Sent, but still in the transport's buffer. */
   readonly queuedBytes: number;
   /** Calls and messages that were refused. */
   readonly droppedCalls: number;

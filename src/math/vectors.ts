@@ -1,21 +1,24 @@
 /** Plain vector shapes, and the composition of transforms. */
 
+/** A position or direction in 2D. Any object of this shape will do, and assigning one to a field copies it. */
 export interface Vec2 {
   x: number;
   y: number;
 }
+/** A position or direction in 3D. */
 export interface Vec3 {
   x: number;
   y: number;
   z: number;
 }
+/** A rotation in 3D. */
 export interface Quat {
   x: number;
   y: number;
   z: number;
   w: number;
 }
-/** Each channel runs from 0 to 1. */
+/** A colour. Each channel runs from 0 to 1. */
 export interface Color {
   r: number;
   g: number;

@@ -1,9 +1,11 @@
 /** What prediction and smoothing tell a game about themselves. */
 import type { Entity } from '../schema/handles.js';
 
+/** What `client.onRollback` gets. */
 export interface Rollback {
-  /** The tick whose state was not as predicted, and how many were replayed from it. */
+  /** The tick whose state was not as predicted. */
   readonly tick: number;
+  /** How many ticks were run again from it. */
   readonly replayedTicks: number;
   /** The first entity that was wrong. One that the server never spawned is no longer alive. */
   readonly entity: Entity;
@@ -14,6 +16,7 @@ export interface Rollback {
 export interface MotionStats {
   /** How far interpolated nodes are drawn behind the frames' usual arrival. */
   readonly delayMs: number;
+  /** Predictions that were wrong. */
   readonly rollbacks: number;
   /** Samples and owner's writes that could not be sent. */
   readonly droppedInputs: number;
@@ -24,9 +27,11 @@ export interface InputStats {
   readonly bufferedInputs: number;
   /** Ticks that ran without this client's input. */
   readonly missingInputs: number;
-  /** Inputs that came after their tick, too long before it, or again. Datagrams repeat each on purpose. */
+  /** Inputs that came after their tick. */
   readonly lateInputs: number;
+  /** Inputs that came too long before their tick. */
   readonly earlyInputs: number;
+  /** Inputs that came again. Datagrams repeat each on purpose. */
   readonly repeatedInputs: number;
   /** Inputs that were out of range, or lost a reference to what the client does not hold. */
   readonly droppedInputs: number;

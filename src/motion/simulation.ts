@@ -5,10 +5,13 @@ import type { CopiedValues, Fields, Options } from '../schema/field.js';
 import type { Entity, Prefab } from '../schema/handles.js';
 import type { World } from '../world/world.js';
 
+/** The third argument of a simulation's function. */
 export interface SimulationContext {
+  /** The tick that is being simulated. `world.tick` agrees with it. */
   readonly tick: number;
   /** The length of a tick in seconds. */
   readonly dt: number;
+  /** The server's or the client's. */
   readonly world: World;
   /** Only the server may use chance, or change what a client does not predict. */
   readonly isServer: boolean;
@@ -23,7 +26,10 @@ export interface SimulationOptions {
   readonly shareInputs?: boolean;
 }
 
-/** Runs each tick on every node of a prefab or its variants, or whose root has a component, with its owner's input. */
+/**
+ * Declares how nodes move, for the server to run and their owners to predict. `run` runs each tick, with the owner's
+ * input, on every node of a prefab or its variants, or whose root has a component.
+ */
 export function simulation<C extends AnyComponent, Input extends Fields>(
   subject: Prefab<C, AnyComponent> | C,
   input: Input,

@@ -4,6 +4,7 @@ import { checkKeys, checkNumber, isRecord } from '../checks.js';
 import { type Settings, settingsOf, WORLD_KEYS, type WorldOptions } from '../cluster/options.js';
 import { badArgument, show } from '../errors.js';
 
+/** The options of `cluster`. */
 export interface ClusterOptions extends Omit<WorldOptions, 'name'> {
   /** The NATS servers, as in `'nats://10.0.0.5:4222'`. With `tls://`, it insists on TLS. */
   readonly servers: string | readonly string[];

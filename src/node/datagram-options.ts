@@ -4,6 +4,7 @@ import { checkKeys, checkName, checkNumber, isRecord } from '../checks.js';
 import { badArgument, show } from '../errors.js';
 import { MOST_ADDRESSES } from '../link/signals.js';
 
+/** What `serve` takes as `datagrams`, in place of `true`. */
 export interface DatagramOptions {
   /** The one UDP port: the WebSocket's number unless set. 0 picks a free one. */
   readonly port?: number;

@@ -12,7 +12,9 @@ export interface Cluster {
 
 /** A host's part in its cluster. `room` names a permanent room, and can be left out if there is only one. */
 export interface HostCluster {
+  /** This server's. */
   readonly name: string;
+  /** This server's figures for a shared world. */
   stats(room?: string): ClusterStats;
   /** The name of the server that has a container now. */
   serverOf(container: string, room?: string): string | undefined;

@@ -2,6 +2,7 @@
 import { checkKeys, checkNumber } from '../checks.js';
 import { type Limits, resolveLimits } from '../limits.js';
 
+/** What `serve` takes as `limits`. Each has a default. */
 export interface HostLimits extends Limits {
   /** Rooms at once, those that are starting or being disposed of included. */
   readonly rooms: number;
@@ -11,14 +12,17 @@ export interface HostLimits extends Limits {
   readonly dataChannels: number;
   /** JSON peers at once, each of which has a copy of its part of the world on the server. */
   readonly jsonPeers: number;
-  /** WebSockets that are not in a room yet, and the bytes that each may send until it is. */
+  /** WebSockets that are not in a room yet. */
   readonly handshakes: number;
+  /** What each of those may send. */
   readonly handshakeBytes: number;
-  /** Of one address: its WebSockets, and its attempts to connect or list. Loopback is exempt unless these are set. */
+  /** WebSockets of one address. Loopback is exempt unless this is set. */
   readonly connectionsPerAddress: number;
+  /** One address's attempts to connect or list. Loopback is exempt unless this is set. */
   readonly requestsPerSecond: number;
-  /** What one client may send, of any kind and by either lane, averaged over ten seconds. */
+  /** Packets from one client, of any kind and by either lane, averaged over ten seconds. */
   readonly packetsPerSecond: number;
+  /** The bytes of those packets. */
   readonly uploadBytesPerSecond: number;
   /** How long the setup of a room that is made on demand may take. */
   readonly setupMs: number;

@@ -6,6 +6,7 @@ import type { InspectedRoom } from '../inspector/inspected.js';
 import type { Site } from '../inspector/site.js';
 import type { Matchmaker } from './matchmaker.js';
 
+/** What `serve` takes as `inspector`, in place of `true`. */
 export interface InspectorOptions {
   /** Lets in whoever has it, from anywhere, and also in production. */
   readonly token?: string;

@@ -6,6 +6,7 @@ import { checkFunction, checkKeys } from '../checks.js';
 import { badArgument, messageOf, ReplicationError, show } from '../errors.js';
 import { badSave, checkWhole, damageTo } from '../storage/save/envelope.js';
 
+/** The options of `readSave`. */
 export interface ReadSaveOptions {
   /** Told when the file is refused and the previous save is read instead. Without it, that goes to the console. */
   readonly onError?: (error: ReplicationError) => unknown;

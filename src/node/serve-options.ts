@@ -11,6 +11,7 @@ import { checkInspectorOptions, type InspectorOptions } from './inspector.js';
 import type { Origins } from './origins.js';
 import type { Kind } from './plan.js';
 
+/** The options of `serve`. */
 export interface ServeOptions {
   /** 2567 unless set; 0 picks a free one. */
   readonly port?: number;
@@ -24,6 +25,7 @@ export interface ServeOptions {
   readonly datagrams?: boolean | DatagramOptions;
   /** What `cluster()` of `replicore/cluster` returns. Each permanent room is then one world across its servers. */
   readonly cluster?: Cluster;
+  /** For the host and for every session, where they are not the defaults. */
   readonly limits?: Partial<HostLimits>;
   /** The web pages that may connect. Unless set: those on the host name that they connect to, and on loopback. */
   readonly origins?: Origins;

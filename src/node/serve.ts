@@ -24,14 +24,17 @@ import { route } from './routes.js';
 import { checkServeOptions, kindsOf, type ServeOptions } from './serve-options.js';
 import { timerMs } from './time.js';
 
+/** What `serve` resolves to: the listener and all its rooms. */
 export interface Host {
   /** The address to give `connect`. */
   readonly url: string;
+  /** The TCP port that it listens on. */
   readonly port: number;
   /** The UDP port, if there are `datagrams`. */
   readonly datagramPort: number | undefined;
   /** The address of the inspector's page, if that is on. */
   readonly inspectorUrl: string | undefined;
+  /** Creates and lists rooms, and reserves seats in them. */
   readonly rooms: Rooms;
   /** Set if `serve` was given a cluster. */
   readonly cluster: HostCluster | undefined;

@@ -17,7 +17,7 @@ function spatial<F>(make: (precision: Precision) => ValueType): F {
 
 const length = spatial<NumberField>(({ step }) => numberType('float', { step }));
 
-/** Makes its entity the root of a node. */
+/** Makes its entity the root of a node, which reaches clients. `Replicated.with` takes its options. */
 export const Replicated = component(
   'Replicated',
   {},
@@ -52,7 +52,7 @@ function transform<C>(given: C): C {
   return given;
 }
 
-/** Relative to the parent; `rotation` is in radians. */
+/** Where an entity is in 2D, relative to its parent. `rotation` is in radians. */
 export const Transform2D = /* @__PURE__ */ transform(
   /* @__PURE__ */ component('Transform2D', {
     position: spatial<VectorField<Vec2>>(({ step }) => vectorType('vec2', { step })),
@@ -60,7 +60,7 @@ export const Transform2D = /* @__PURE__ */ transform(
   }),
 );
 
-/** Relative to the parent. y is up. */
+/** Where an entity is in 3D, relative to its parent. y is up, and `rotation` is a quaternion. */
 export const Transform3D = /* @__PURE__ */ transform(
   /* @__PURE__ */ component('Transform3D', {
     position: spatial<VectorField<Vec3>>(({ step }) => vectorType('vec3', { step })),

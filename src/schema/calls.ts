@@ -12,6 +12,10 @@ export type RpcReceiver = 'server' | 'owner' | 'broadcast';
 export type MessageReceiver = 'server' | 'client' | 'both';
 
 interface CallOptions<To, Returns> {
+  /**
+   * Where it goes: for an RPC `'server'`, `'owner'` or `'broadcast'`; for a message `'server'`, `'client'` or
+   * `'both'`.
+   */
   readonly to: To;
   /** An unreliable call is dropped when the connection is backed up, and never waits behind another. */
   readonly channel?: 'reliable' | 'unreliable';
@@ -22,6 +26,7 @@ interface CallOptions<To, Returns> {
 }
 
 export interface RpcOptions<To, Returns> extends CallOptions<To, Returns> {
+  /** Which clients get it or, for a call to the server, may make it. */
   readonly condition?: Condition;
   /** Which clients may make a call to the server: the node's owner unless set. */
   readonly from?: To extends 'server' ? 'owner' | 'anyone' : never;
@@ -32,11 +37,13 @@ export interface RpcSpec<Args = unknown, Returns = unknown> {
   readonly '~rpc': { args: Args; returns: Returns };
 }
 
+/** A call on a component of an entity, such as `Door.rpcs.toggle`, for `entity.call` and `handle`. */
 export interface Rpc<C = unknown, Args = unknown, Returns = unknown> extends RpcSpec<Args, Returns> {
   readonly name: string;
   readonly component: C;
 }
 
+/** A call with no entity, for `send` and `handle`. */
 export interface Message<Args = unknown, Returns = unknown, To = MessageReceiver> {
   readonly '~message': { args: Args; returns: Returns };
   readonly name: string;
@@ -109,6 +116,7 @@ export class CallDef {
   }
 }
 
+/** Declares a call on an entity, with fields as its arguments. Put it under `rpcs` in a component's options. */
 export function rpc<Args extends Fields, To extends RpcReceiver, Returns extends Field | undefined = undefined>(
   args: Args,
   options: RpcOptions<To, Returns>,
@@ -116,6 +124,7 @@ export function rpc<Args extends Fields, To extends RpcReceiver, Returns extends
   return new UnboundRpc(args, options as unknown as Options) as never;
 }
 
+/** Declares a call with no entity, with fields as its arguments. List it in the protocol. */
 export function message<Args extends Fields, To extends MessageReceiver, Returns extends Field | undefined = undefined>(
   name: string,
   fields: Args,

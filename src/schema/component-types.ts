@@ -5,6 +5,7 @@ import type { Authored, AuthoredValues, Written } from './field-types.js';
 import type { Entity } from './handles.js';
 import type { BitReader, BitWriter } from './streams.js';
 
+/** Any component, whatever its fields. */
 export interface AnyComponent {
   readonly name: string;
   readonly '~fields': unknown;
@@ -24,12 +25,17 @@ type Settings<F, Extra, Hints> = Hinted<F, Hints> & Hinted<Extra, Hints> & Autho
 type WrittenValues<F, Hints> = { readonly [K in keyof F]: Written<K extends keyof Hints ? Hints[K] : F[K]> };
 export type PrototypeValues<C extends AnyComponent> = Settings<C['~fields'], C['~extra'], C['~hints']>;
 
+/** A component's starting values, with any extra data that its instances share. */
 export interface ComponentPrototype<C extends AnyComponent = AnyComponent, Optional extends boolean = false> {
+  /** The component that it is for. */
   readonly component: C;
+  /** Whether it starts switched off. */
   readonly isOptional: Optional;
   /** The name that `named` or its file gave it. */
   readonly label: string | undefined;
+  /** Another prototype, with these values laid over this one's. */
   with(values: PrototypeValues<C>): ComponentPrototype<C, Optional>;
+  /** The same prototype, but switched off at the start. */
   optional(): ComponentPrototype<C, true>;
   /** Makes it an asset that values and files can refer to by this name. */
   named(name: string): ComponentPrototype<C>;
@@ -37,6 +43,7 @@ export interface ComponentPrototype<C extends AnyComponent = AnyComponent, Optio
 
 type None = Record<never, never>;
 
+/** What `component` returns: the key for `entity.get`, queries and signals. */
 export interface Component<
   Name extends string = string,
   F = None,
@@ -44,10 +51,12 @@ export interface Component<
   Extra = None,
   Hints = None,
 > extends AnyComponent {
+  /** Unique in its protocol. `with` and asset files know it by this. */
   readonly name: Name;
   readonly '~fields': F;
   readonly '~extra': Extra;
   readonly '~hints': Hints;
+  /** Its RPCs, by name. */
   readonly rpcs: {
     readonly [K in keyof Rpcs]: Rpcs[K] extends RpcSpec<infer Args, infer Returns>
       ? Rpc<Component<Name, F, Rpcs, Extra, Hints>, Args, Returns>
@@ -62,13 +71,17 @@ export interface Component<
 }
 
 export interface MaterializeContext<C extends AnyComponent> {
+  /** The entity that is being made. It has only the components that come before this one. */
   readonly entity: Entity;
+  /** The prototype that the component was filled from. */
   readonly prototype: ComponentPrototype<C, boolean>;
   /** What `world.findPrototype(prototype)` returns. */
   readonly data: PrototypeData<C>;
 }
 
+/** The third argument of `component`. */
 export interface ComponentOptions<Name extends string, F, Rpcs, Extra, Hints = None> {
+  /** What `rpc` returns, by name. */
   readonly rpcs?: Rpcs;
   /** False keeps the component out of replication; true makes even an empty one an item. */
   readonly replicated?: boolean;
@@ -89,7 +102,8 @@ export interface ComponentOptions<Name extends string, F, Rpcs, Extra, Hints = N
   beforeExtract?(value: LiveValues<F>, entity: Entity): void;
   /** Runs on a proxy before an update is written into the component. */
   beforeInject?(value: LiveValues<F>, entity: Entity): void;
-  /** Writes extra data for clients that are about to get the entity; `load` reads it there, once. */
+  /** Writes extra data for clients that are about to get the entity. */
   save?(value: LiveValues<F>, writer: BitWriter, entity: Entity): void;
+  /** Reads what `save` wrote, on a client, once as the entity arrives. */
   load?(value: LiveValues<F>, reader: BitReader, entity: Entity): void;
 }

@@ -171,6 +171,7 @@ function hooksOf(options: Options, place: string): Hooks {
   return Object.freeze(Object.fromEntries(HOOKS.map((hook) => [hook, options[hook]])));
 }
 
+/** Declares a component: named, typed fields, with the RPCs and hooks that go with them. */
 export function component<
   const Name extends string,
   F extends Fields,

@@ -10,8 +10,10 @@ export class NamedCondition {
   }
 }
 
+/** Which of the clients that hold a node get a field or an RPC. */
 export type Condition = 'none' | 'ownerOnly' | 'noOwner' | NamedCondition;
 
+/** Declares a condition of your own. Give it its predicate with `server.condition` before the first tick. */
 export function condition(name: string): NamedCondition {
   return new NamedCondition(checkName(name, 'A condition'));
 }

@@ -24,6 +24,7 @@ export type AuthoredValues<F> = { readonly [K in keyof F]?: Authored<F[K]> };
 /** The same as `convert` gets it: whole, unless it holds references. */
 export type Written<F> = [Authored<F>] extends [PartialInput<F>] ? Copy<F> : Authored<F>;
 
+/** What `t.vec2`, `t.vec3`, `t.quat` and `t.color` return. */
 export interface VectorField<V, I = V> extends TypedField<V, Readonly<I>, Readonly<V>, Readonly<Partial<V>>> {
   /** `world.columns` has a typed array for it. */
   readonly '~numeric': true;
@@ -33,6 +34,7 @@ type Target<T> = T extends () => infer C ? (C extends AnyComponent ? C : never) 
 type Referent<T> = Entity<Target<T>> | null;
 type Prototype<T> = ComponentPrototype<T extends undefined ? AnyComponent : Target<T>, boolean> | null;
 
+/** What `t.ref` returns. */
 export interface RefField<T = undefined> extends Field {
   readonly '~types': {
     live: Referent<T>;
@@ -44,6 +46,7 @@ export interface RefField<T = undefined> extends Field {
   };
 }
 
+/** What `t.prototypeRef` returns. */
 export interface PrototypeRefField<T = undefined> extends Field {
   readonly '~types': {
     live: Prototype<T>;
@@ -55,6 +58,7 @@ export interface PrototypeRefField<T = undefined> extends Field {
   };
 }
 
+/** What `t.list` and `t.array` return. */
 export interface ListField<E> extends Field {
   readonly '~types': {
     live: Live<E>[];
@@ -70,6 +74,7 @@ type Key<K> = NonNullable<Live<K>>;
 type Entries<K, V> = Iterable<readonly [K, V]> | ([K] extends [string] ? { [P in K]?: V } : never);
 type Elements<K> = ReadonlySet<K> | readonly K[];
 
+/** What `t.map` returns. */
 export interface MapField<K, V> extends Field {
   readonly '~types': {
     live: Map<Key<K>, Live<V>>;
@@ -83,6 +88,7 @@ export interface MapField<K, V> extends Field {
   };
 }
 
+/** What `t.set` returns. */
 export interface SetField<K> extends Field {
   readonly '~types': {
     live: Set<Key<K>>;
@@ -94,6 +100,7 @@ export interface SetField<K> extends Field {
   };
 }
 
+/** What `t.struct` returns. */
 export interface StructField<F> extends Field {
   readonly '~types': {
     live: LiveValues<F>;
@@ -105,6 +112,7 @@ export interface StructField<F> extends Field {
   };
 }
 
+/** What `t.union` returns. */
 export interface UnionField<F> extends Field {
   readonly '~types': {
     live: { [K in keyof F]: { readonly type: K; value: Live<F[K]> } }[keyof F];
@@ -116,6 +124,7 @@ export interface UnionField<F> extends Field {
   };
 }
 
+/** What `t.optional` returns. */
 export interface OptionalField<E> extends Field {
   readonly '~omittable': true;
   readonly '~types': {
@@ -130,8 +139,10 @@ export interface OptionalField<E> extends Field {
 
 type Flags<N extends string> = Readonly<Record<N, boolean>>;
 
+/** What `t.flags` returns. */
 export type FlagsField<N extends string> = TypedField<Record<N, boolean>, Partial<Flags<N>>, Flags<N>>;
 
+/** Any value that JSON can hold. */
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
 
 export type Frozen<T> = Json extends T ? T : T extends object ? { readonly [K in keyof T]: Frozen<T[K]> } : T;

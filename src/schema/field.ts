@@ -9,7 +9,8 @@ import { LocalType } from './values/scalars.js';
 import type { Member } from './values/struct.js';
 import { badOption, NO_WORLD, placed, under, type ValueType } from './values/type.js';
 
-/** Only the brand is here: checking a field against this must not resolve the component that a reference names. */
+// Only the brand is here: checking a field against this must not resolve the component that a reference names.
+/** What every function of `t` returns. */
 export interface Field {
   readonly '~field': true;
 }
@@ -31,9 +32,13 @@ export type Initial<F> = TypeOf<F, 'initial'>;
 
 type Omittable<F> = { [K in keyof F]: F[K] extends { readonly '~omittable': true } ? K : never }[keyof F];
 
+/** The values of a set of fields as an accessor has them, which can be edited in place. */
 export type LiveValues<F> = { -readonly [K in keyof F]: Live<F[K]> };
+/** The values of a set of fields as frozen copies, as a snapshot has them and a handler gets them. */
 export type CopiedValues<F> = { readonly [K in keyof F]: Copy<F[K]> };
+/** Some of the values of a set of fields, as `with` takes them. */
 export type PartialValues<F> = { readonly [K in keyof F]?: PartialInput<F[K]> };
+/** The values of a set of fields as they are given, such as the arguments of a call. */
 export type InputValues<F> = [keyof F] extends [never]
   ? Readonly<Record<string, never>>
   : { readonly [K in Exclude<keyof F, Omittable<F>>]: Input<F[K]> } & { readonly [K in Omittable<F>]?: Input<F[K]> };
@@ -41,12 +46,15 @@ export type InputValues<F> = [keyof F] extends [never]
 export type Group = 1 | 2 | 3 | 4 | 5 | 6;
 
 export interface FieldOptions<T> {
+  /** The starting value. */
   readonly default?: T;
   /** Who gets the value. Everyone else reads the prefab's. */
   readonly condition?: Condition;
+  /** From 1 to 6, only views that ask for that group get the value. */
   readonly group?: 'mandatory' | Group;
   /** A prefab or map may not set this field, or this member of a struct or union. */
   readonly excludeFromPrototype?: boolean;
+  /** False leaves it out of saves. */
   readonly persist?: boolean;
   /** The node's owner may assign it. */
   readonly ownerWrites?: boolean;

@@ -12,12 +12,13 @@ export interface Peer {
   readonly id: number;
 }
 
+/** Any prefab, whatever its components. */
 export interface AnyPrefab {
   readonly name: string;
   readonly '~prefab': { components: unknown; optional: unknown };
 }
 
-/** `C` are the components that every instance starts with, and `Optional` those that start switched off. */
+/** What `prefab` returns. `C` are the components that instances start with, and `Optional` those that start off. */
 export interface Prefab<C extends AnyComponent = never, Optional extends AnyComponent = never> extends AnyPrefab {
   readonly '~prefab': { components: C; optional: Optional };
 }
@@ -46,7 +47,7 @@ export type Display = 'interpolated' | 'predicted' | 'simulated';
 
 export type FieldName<C extends AnyComponent> = keyof C['~fields'] & string;
 
-/** A handle to an entity that is known to have the components `C`. */
+/** A handle to an entity. `Entity<typeof Health>` is known to have `Health`, so `get(Health)` is never undefined. */
 export interface Entity<in C = never> {
   /** Exists only in types. */
   readonly '~has': (name: (C & AnyComponent)['name']) => void;
@@ -54,11 +55,13 @@ export interface Entity<in C = never> {
   readonly id: number;
   /** Its name in its map or parent prefab, or else its prefab's name. */
   readonly name: string;
+  /** False once it is despawned or has left this client's view. Using it then throws `DEAD_HANDLE`. */
   readonly alive: boolean;
   /** The prefab that it is the root of. */
   readonly prefab: AnyPrefab | undefined;
   /** The node that it roots or belongs to. */
   readonly node: Node | undefined;
+  /** Null for a root. */
   readonly parent: Entity | null;
   /** In the order in which they were spawned. */
   readonly children: readonly Entity[];
@@ -67,6 +70,7 @@ export interface Entity<in C = never> {
   /** The same, of the drawn transforms. */
   readonly drawnWorldTransform: WorldTransformOf<this>;
 
+  /** The component's live values. Assign to them on the server, and clients get the change. */
   get<K extends AnyComponent>(this: Entity<NoInfer<K>>, component: K): Accessor<K>;
   get<K extends AnyComponent>(component: K): Accessor<K> | undefined;
   /** A frozen copy, which stays the same object until the component changes. */
@@ -80,22 +84,27 @@ export interface Entity<in C = never> {
   confirmed<K extends AnyComponent>(component: K): Snapshot<K> | undefined;
   /** Assigns every field from a snapshot, or none if one of them is refused. */
   restore<K extends AnyComponent>(component: K, snapshot: Snapshot<K>): void;
-  /** One that is known can still have been removed, and then the handle must not narrow to `never`. */
+  // One that is known can still have been removed, and then the handle must not narrow to `never`.
+  /** Whether it has the component now. If so, its type is narrowed. */
   has<K extends AnyComponent>(this: Entity<NoInfer<K>>, component: K): boolean;
   has<K extends AnyComponent>(component: K): this is Entity<C | K>;
   /** False where a condition or group hides the field, which then reads as its prefab value. */
   sees<K extends AnyComponent>(component: K, field: FieldName<K>): boolean;
+  /** Switches an optional component on, or adds one that is not replicated. */
   add<K extends AnyComponent>(component: K, values?: PartialValues<K['~fields']>): Accessor<K>;
+  /** Switches an optional component off, or removes one that is not replicated. */
   remove(component: AnyComponent): void;
+  /** Runs on a client after a frame has changed this entity's field, with frozen copies of both values. */
   onChange<K extends AnyComponent, F extends FieldName<K>>(
     component: K,
     field: F,
     listener: (value: Snapshot<K>[F], previous: Snapshot<K>[F]) => void,
   ): Stop;
+  /** Makes an RPC on it. If the RPC has `returns`, it gives a promise of the result. */
   call<Args, Returns>(rpc: Rpc<unknown, Args, Returns>, args: NoInfer<InputValues<Args>>): CallResult<Returns>;
   /** Finds a descendant by names, such as `'turret/barrel'`. */
   child(path: string): Entity | undefined;
-  /** With `keepWorld`, the transform changes so that the entity stays where it is. */
+  /** Moves it under another entity, or detaches it. With `keepWorld`, its transform changes so that it stays put. */
   setParent(parent: Entity | null, options?: { readonly keepWorld?: boolean }): void;
   /** Moves it, if told where, and has clients draw what changes in this tick as a jump. */
   teleport(to?: { readonly position?: Readonly<Vec2 | Vec3>; readonly rotation?: number | Readonly<Quat> }): void;
@@ -111,17 +120,23 @@ export interface Item {
   readonly component: AnyComponent | null;
 }
 
+/** The unit of replication and ownership: an entity with `Replicated`, and those below it down to the next such. */
 export interface Node {
   /** The entity that carries `Replicated`. */
   readonly entity: Entity;
   /** Fixed for the node's life: `Replicated`, its entity, that entity's components, and so on, depth first. */
   readonly items: readonly Item[];
+  /** The node above it in its hierarchy. */
   readonly parent: Node | null;
+  /** The nodes directly below it. */
   readonly children: readonly Node[];
+  /** Whether this is the server's original or a client's copy. */
   readonly role: 'authority' | 'proxy';
+  /** Whether it came from a map, was spawned by the server, or was spawned on this client. */
   readonly origin: 'loadtime' | 'runtime' | 'local';
   /** Null when the server owns it. */
   readonly owner: Peer | null;
+  /** Whether this peer owns it. */
   readonly isOwner: boolean;
   /**
    * The container of its hierarchy: a name, `'cell:x,y'` or `'world'`; null on a client. Assign a name to move the

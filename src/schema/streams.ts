@@ -17,6 +17,7 @@ function checkBitCount(count: number, method: string): void {
   expect(Number.isInteger(count) && count >= 0 && count <= 53, method, 'a count of 0 to 53 bits', count);
 }
 
+/** What a codec or a `save` hook writes to. */
 export class BitWriter {
   readonly #sink = new BitSink();
   readonly #ids: number[] = [];
@@ -29,6 +30,7 @@ export class BitWriter {
     return writer;
   }
 
+  /** One bit. */
   writeBool(value: boolean): void {
     expect(typeof value === 'boolean', 'writeBool', 'true or false', value);
     this.#sink.flag(value);
@@ -48,21 +50,25 @@ export class BitWriter {
     this.#sink.putSignedSmall(value);
   }
 
+  /** A number, rounded to 32 bits. */
   writeFloat32(value: number): void {
     expect(typeof value === 'number', 'writeFloat32', 'a number', value);
     this.#sink.putFloat32(value);
   }
 
+  /** A number, exactly. */
   writeFloat64(value: number): void {
     expect(typeof value === 'number', 'writeFloat64', 'a number', value);
     this.#sink.putFloat64(value);
   }
 
+  /** Text, with its length. */
   writeString(value: string): void {
     expect(typeof value === 'string', 'writeString', 'a string', value);
     this.#sink.putText(value);
   }
 
+  /** Bytes, with their length. */
   writeBytes(value: Uint8Array): void {
     expect(value instanceof Uint8Array, 'writeBytes', 'a Uint8Array', value);
     this.#sink.putBytes(value);
@@ -96,6 +102,7 @@ export class BitReader {
   #refsRead = 0;
   #scope = NO_WORLD;
 
+  /** For trying a codec by itself, and for migrations. A codec or a `load` hook is given one. */
   constructor(bytes: Uint8Array) {
     expect(bytes instanceof Uint8Array, 'BitReader', 'a Uint8Array', bytes);
     this.#source = new BitSource().load(bytes);
@@ -109,35 +116,43 @@ export class BitReader {
     return reader;
   }
 
+  /** Reads what `writeBool` wrote. */
   readBool(): boolean {
     return this.#source.flag();
   }
 
+  /** Reads what `writeBits` wrote with the same `count`. */
   readBits(count: number): number {
     checkBitCount(count, 'readBits');
     return this.#source.getLong(count);
   }
 
+  /** Reads what `writeInt` wrote. */
   readInt(): number {
     return this.#source.getSignedSmall();
   }
 
+  /** Reads what `writeFloat32` wrote. */
   readFloat32(): number {
     return this.#source.getFloat32();
   }
 
+  /** Reads what `writeFloat64` wrote. */
   readFloat64(): number {
     return this.#source.getFloat64();
   }
 
+  /** Reads what `writeString` wrote. */
   readString(): string {
     return this.#source.getText();
   }
 
+  /** Reads what `writeBytes` wrote. */
   readBytes(): Uint8Array {
     return this.#source.getBytes();
   }
 
+  /** This world's entity for what `writeRef` wrote, or null if it does not hold it. */
   readRef(): Entity | null {
     if (!this.#source.flag()) return null;
     return this.#scope.entityOf(this.#ids[this.#refsRead++] ?? 0, ANY_REF) as Entity | null;
@@ -149,17 +164,27 @@ export class BitReader {
  * value, which is then undefined, and returns what it read.
  */
 export interface BitSerializer {
+  /** The direction. */
   readonly isReading: boolean;
+  /** One bit. */
   bool(value: boolean | undefined): boolean;
+  /** A whole number from 0 to 2^count - 1. */
   bits(value: number | undefined, count: number): number;
+  /** Any safe integer. */
   int(value: number | undefined): number;
+  /** A number, rounded to 32 bits. */
   float32(value: number | undefined): number;
+  /** A number, exactly. */
   float64(value: number | undefined): number;
+  /** Text, with its length. */
   string(value: string | undefined): string;
+  /** Bytes, with their length. */
   bytes(value: Uint8Array | undefined): Uint8Array;
+  /** An entity or null. */
   ref(value: Entity | null | undefined): Entity | null;
 }
 
+/** How `t.custom` encodes a value: a function for each direction, or one for both. */
 export type Codec<T> =
   | { write(writer: BitWriter, value: T): void; read(reader: BitReader): T }
   | { serialize(serializer: BitSerializer, value: T | undefined): T };

@@ -85,6 +85,7 @@ const RANGE = ['min', 'max', 'clamp'];
 const STEPPED = [...RANGE, 'step'];
 const VECTOR = [...STEPPED, 'fixed'];
 
+/** True or false. */
 export const bool: Maker<TypedField<boolean>, boolean> = (options) => field(options, [], () => new BoolType());
 
 /** In a simulation's input, each tick in which it is true is one press, which is never lost or repeated. */
@@ -92,13 +93,15 @@ export function button(options?: Omit<FieldOptions<boolean>, 'default'>): Defaul
   return field(options, [], () => new ButtonType());
 }
 
+/** A safe integer. It takes `min`, `max` and `clamp`. */
 export const int: Maker<NumberField, number, Range> = (options) =>
   field(options, RANGE, (o) => build.numberType('int', o));
 
+/** A finite number. It takes `min`, `max` and `clamp`, and a `step`, which makes steady change cheap to send. */
 export const float: Maker<NumberField, number, Range & Stepped> = (options) =>
   field(options, STEPPED, (o) => build.numberType('float', o));
 
-/** Radians. */
+/** Radians, not wrapped. `steps` is its precision, as the number of steps in a full turn. */
 export const angle: Maker<NumberField, number, Turned> = (options) => field(options, ['steps'], build.angleType);
 
 /** A multiple of 1/65,536: rounded when assigned, and the same on every peer. */
@@ -109,13 +112,15 @@ export const fixed: Maker<NumberField, number, Range> = (options) =>
 export const deadline: Maker<NumberField, number> = (options) =>
   field(options, [], () => new NumberType({ kind: 'float', discrete: true, isDeadline: true }));
 
+/** Text of at most `max` bytes of UTF-8. */
 export const string: Maker<TypedField<string>, string, Sized> = (options) =>
   field(options, ['max'], (o) => new StringType(build.maxBytes(o)));
 
-/** Reads as a copy: assign to change it. */
+/** A `Uint8Array` of at most `max` bytes. It reads as a copy: assign to change it. */
 export const bytes: Maker<TypedField<Readonly<Uint8Array>>, Uint8Array, Sized> = (options) =>
   field(options, ['max'], (o) => new BytesType(build.maxBytes(o)));
 
+/** One of the listed strings or numbers. It starts as the first. */
 function enumOf<const M extends string | number>(
   members: readonly M[],
   options: FieldOptions<NoInfer<M>> & { readonly default: NoInfer<M> },
@@ -137,30 +142,35 @@ export function flags<const N extends string>(
   return field(options, [], () => build.flagsType(names));
 }
 
+/** A `Vec2`. It takes the options of `t.float` for each part, or `fixed`. */
 export const vec2: Maker<Typed.VectorField<Vec2>, Partial<Vec2>, Range & Stepped & Fixed> = (options) =>
   field(options, VECTOR, (o) => build.vectorType('vec2', o));
 
+/** A `Vec3`, with the same options as `t.vec2`. */
 export const vec3: Maker<Typed.VectorField<Vec3>, Partial<Vec3>, Range & Stepped & Fixed> = (options) =>
   field(options, VECTOR, (o) => build.vectorType('vec3', o));
 
-/** `steps` rounds yaw, pitch and roll, which is the cheapest; `step` rounds x, y, z and w. */
+/** A `Quat`. `steps` rounds yaw, pitch and roll, which is the cheapest; `step` rounds x, y, z and w. */
 export const quat: Maker<Typed.VectorField<Quat>, Partial<Quat>, Stepped & Turned & Fixed> = (options) =>
   field(options, ['step', 'steps', 'fixed'], build.quatType);
 
+/** A `Color`, sent in steps of 1/255. */
 export const color: Maker<Typed.VectorField<Color, Omit<Color, 'a'> & { a?: number }>, Partial<Color>> = (options) =>
   field(options, [], (o) => build.vectorType('color', o));
 
-/** An entity that carries the given component, or null. */
+/** An entity or null. Given `() => Component`, it is an entity that has that component. */
 export function ref<T extends Lazy>(component: T, options?: RefOptions): Typed.RefField<T>;
 export function ref(options?: RefOptions): Typed.RefField;
 export function ref(first?: unknown, second?: unknown): never {
   return withTarget(first, second, ['wait', 'pull'], build.refType);
 }
 
+/** A prefab of the protocol, or null. */
 export function prefabRef(options?: FieldOptions<AnyPrefab | null>): TypedField<AnyPrefab | null> {
   return field(options, [], () => new AssetType('prefab'));
 }
 
+/** A prototype or null. Given `() => Component`, it is a prototype of that component. */
 export function prototypeRef<T extends Lazy>(
   component: T,
   options?: OptionsOf<Typed.PrototypeRefField>,
@@ -170,6 +180,7 @@ export function prototypeRef(first?: unknown, second?: unknown): never {
   return withTarget(first, second, [], (target) => new AssetType('prototype', build.targetOf(target)));
 }
 
+/** An array of at most `max` elements. Edit it in place, and only the edits are sent. */
 export function list<E extends Field>(element: E, options?: Listed<E> & Sized): Typed.ListField<E> {
   return field(
     options,
@@ -186,6 +197,7 @@ export function array<E extends Field>(element: E, length: number, options?: Lis
   });
 }
 
+/** A `Map` of at most `max` entries, which is edited in place too. */
 export function map<K extends Field, V extends Field>(
   key: K,
   value: V,
@@ -194,10 +206,12 @@ export function map<K extends Field, V extends Field>(
   return field(options, ['max'], (o, depth) => build.keyedType(key, build.elementType(value, depth), o, depth));
 }
 
+/** A `Set` of at most `max` elements, which is edited in place too. */
 export function set<K extends Field>(element: K, options?: OptionsOf<Typed.SetField<K>> & Sized): Typed.SetField<K> {
   return field(options, ['max'], (o, depth) => build.keyedType(element, undefined, o, depth));
 }
 
+/** An object with these members. */
 export function struct<F extends Fields>(members: F, options?: OptionsOf<Typed.StructField<F>>): Typed.StructField<F> {
   return field(options, [], (_, depth) => new StructType(build.membersOf(members, depth)));
 }
@@ -215,7 +229,7 @@ export function optional<E extends Field>(
   return field(options, [], (_, depth) => new OptionalType(build.elementType(type, depth, '')));
 }
 
-/** Frozen, and sent whole when assigned. */
+/** Any JSON. It is frozen, and sent whole when assigned. */
 export function json<T = Typed.Json>(
   options: FieldOptions<NoInfer<T>> & Sized & { default: NoInfer<T> },
 ): TypedField<Typed.Frozen<T>>;
@@ -224,7 +238,7 @@ export function json(options?: unknown): never {
   return field(options, ['max'], (o) => new JsonType(build.maxBytes(o)));
 }
 
-/** Encoded when assigned, and sent whole. */
+/** Whatever the codec writes. It is encoded when assigned, and sent whole. */
 export function custom<T>(
   codec: Codec<T>,
   options: FieldOptions<NoInfer<T>> & Sized & { default: NoInfer<T> },

@@ -24,6 +24,7 @@ import type { Rules } from './rules.js';
 import type { Ticket } from './tickets.js';
 import { type View, ViewImpl } from './view.js';
 
+/** The server's end of one client's session. */
 export interface Connection<Auth = unknown, Join = unknown> extends Peer {
   /** Never used again on this server. The client knows it as `client.identity`. */
   readonly id: number;
@@ -37,7 +38,9 @@ export interface Connection<Auth = unknown, Join = unknown> extends Peer {
   readonly dropped: boolean;
   /** The roots of the nodes that it owns. */
   readonly owned: readonly Entity[];
+  /** Decides which hierarchies its client holds. Requests add up, and the `Stop` that one returns takes it back. */
   readonly view: View;
+  /** Counts of its traffic and its inputs. */
   readonly stats: ConnectionStats & InputStats;
   /** Its budget: what it is sent, on average. Motion and snapshots are slowed to fit. `Infinity` unless set. */
   bytesPerSecond: number;

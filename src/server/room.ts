@@ -27,6 +27,7 @@ export interface RoomOptions<Auth, Join, Options = unknown> {
   authenticate?(token: string | undefined, request: { readonly join: CopiedValues<Join> }): Auth | PromiseLike<Auth>;
 }
 
+/** A kind of room, for `serve`, `offline` or `TestNet`. */
 export interface Room<Auth = unknown, Join = unknown, Options = unknown> {
   readonly '~auth': Auth;
   readonly '~options': Options;
@@ -105,7 +106,7 @@ type Accepted<Auth> =
       : A
     : never;
 
-/** `setup` runs once for each room of this kind. If it is async, nobody joins before it has finished. */
+/** Declares a kind of room. `setup` runs once for each; if it is async, nobody joins before it has finished. */
 export function room<Join, Auth = undefined, Options extends Fields = Record<never, never>>(
   protocol: Protocol<Join>,
   options: RoomOptions<Auth, NoInfer<Join>, Options>,

@@ -8,11 +8,15 @@ import type { Door } from './door.js';
 import type { Room } from './room.js';
 import type { Server } from './server.js';
 
+/** A room, as a listing has it. */
 export interface RoomInfo<Options = Json, Metadata = Json> {
+  /** What `connect` takes as `id`. */
   readonly id: string;
   /** Its kind: the name under which it is served. */
   readonly room: string;
+  /** What it was created with. */
   readonly options: Options;
+  /** Its `server.metadata`. */
   readonly metadata: Metadata;
   /** Its connections, those that have dropped and may come back included. */
   readonly players: number;
@@ -20,25 +24,31 @@ export interface RoomInfo<Options = Json, Metadata = Json> {
   readonly reserved: number;
   /** Null if there is no limit. */
   readonly capacity: number | null;
+  /** Whether it takes only clients that have a seat or are resuming. */
   readonly locked: boolean;
 }
 
+/** The options of `rooms.create`. */
 export interface CreateOptions<Options = unknown> {
+  /** The values of the room's `options`. */
   readonly options?: unknown extends Options ? object : InputValues<Options>;
-  /** Both hold from the start, so that no stranger gets in before the seats are reserved. */
+  /** Locks it from the start, so that no stranger gets in before the seats are reserved. */
   readonly locked?: boolean;
+  /** Keeps it out of listings and matching from the start. */
   readonly private?: boolean;
 }
 
+/** The options of `rooms.reserve`. */
 export interface SeatOptions {
   /** Becomes `connection.seat`. The client never sees it. */
   readonly data?: Json;
-  /** 60,000 unless set. */
+  /** How long the seat is kept: 60,000 unless set. */
   readonly expiresMs?: number;
 }
 
 type Copied<Options> = unknown extends Options ? Json : CopiedValues<Options>;
 
+/** The rooms of a host: `server.rooms` and `host.rooms`. */
 export interface Rooms {
   /** Starts a room of a kind that is served, and resolves when its setup has finished. */
   create<Auth, Join, Options>(

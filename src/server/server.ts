@@ -29,7 +29,9 @@ import { Sessions, type Simulated } from './sessions.js';
 import { Simulator } from './simulator.js';
 import { Timers } from './timers.js';
 
+/** The options of `new Server`. */
 export interface ServerOptions {
+  /** This side's limits, where they are not the defaults. */
   readonly limits?: Partial<Limits>;
   /** The values of the room's `options`. */
   readonly options?: object;
@@ -43,8 +45,9 @@ export interface ServerOptions {
 
 /** What a host tells the server about one client's transport. */
 export interface Endpoint {
+  /** A packet has arrived, by either lane. */
   receive(bytes: Uint8Array, nowMs: number): void;
-  /** A session that can be resumed waits for that, unless a reason is given to end it with. */
+  /** The transport has closed. A session that can be resumed waits for that, unless given a reason to end with. */
   closed(reason?: ReplicationError): void;
 }
 
@@ -54,7 +57,9 @@ export interface TickInfo {
   readonly dt: number;
 }
 
+/** One room: its world, its connections and its ticks. A room's setup is given one. */
 export class Server<Auth = unknown, Join = unknown, Options = unknown> {
+  /** The authoritative world. */
   readonly world: World;
   /** What `connect` takes as `id`. It is empty without `serve`. */
   readonly id: string;
@@ -91,7 +96,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
   #stepping = false;
   #hasEnded = false;
 
-  /** Makes the world and runs the room's setup. */
+  /** For hosts: makes the world and runs the room's setup. Games use `serve`. */
   constructor(game: Room<Auth, Join, Options> | Protocol<Join>, options: ServerOptions = {}) {
     const room = roomOf(game, 'Server');
     const { offline = false, hosting, simulated, ...given } = options;
@@ -160,10 +165,12 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     return this.isOffline ? 'offline' : this.#sessions.joined.some(({ isLocal }) => isLocal) ? 'listen' : 'dedicated';
   }
 
+  /** Who has joined, those who have dropped and may resume included. */
   get connections(): readonly Connection<Auth, Join>[] {
     return this.#sessions.joined as never;
   }
 
+  /** Counts for the whole room. */
   get stats(): { readonly droppedCalls: number } {
     return { droppedCalls: this.#router.droppedCalls };
   }
@@ -182,6 +189,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     this.#metadata = acceptJson(value, 'server.metadata');
   }
 
+  /** Whether `lock` is in force. */
   get locked(): boolean {
     return this.door.locked;
   }
@@ -191,6 +199,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     this.door.locked = true;
   }
 
+  /** Lifts `lock`. */
   unlock(): void {
     this.door.locked = false;
   }
@@ -220,7 +229,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     return this.#sessions.onLeave.add(this.#awaited('onLeave', listener) as never);
   }
 
-  /** Runs each tick, after calls, timers and simulations, and before the state is sent. */
+  /** Runs each tick, after calls, timers and simulations, and before state is sent. It gets `tick` and `dt`. */
   onTick(listener: (info: TickInfo) => unknown): Stop {
     return this.#onTick.add(listener);
   }
@@ -252,6 +261,7 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     return this.#core.reporter.listeners.add(listener);
   }
 
+  /** Runs for each call that this server drops. */
   onDroppedCall(listener: (call: DroppedCall) => unknown): Stop {
     return this.#router.handlers.dropped.add(listener);
   }
@@ -261,11 +271,12 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     return this.#timers.add(ms, callback, false);
   }
 
+  /** Runs each `ms` on the world's clock. */
   every(ms: number, callback: () => unknown): Stop {
     return this.#timers.add(ms, callback, true);
   }
 
-  /** `from` is null when the server's own code made the call. */
+  /** Handles an RPC or a message, and may return its result. `from` is null when the server itself made the RPC. */
   handle<C, Args, Returns>(
     rpc: Rpc<C, Args, Returns>,
     handler: (

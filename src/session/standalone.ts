@@ -3,6 +3,7 @@ import type { Protocol } from '../assets/protocol.js';
 import { WorldSaves } from '../storage/save/saves.js';
 import { World as HostedWorld } from '../world/world.js';
 
+/** A set of entities. `server.world` is the original, and each `client.world` is a partial copy with the same API. */
 export class World extends HostedWorld {
   /** A world that stands alone, for tools and tests. A server and a client each make their own. */
   constructor(protocol: Protocol) {

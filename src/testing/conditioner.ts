@@ -10,10 +10,12 @@ const LINGER_MS = 5000;
 export class LinkConditioner implements Conditioner {
   #conditions: Required<LinkConditions>;
 
+  /** The link is perfect, but for what `conditions` sets. */
   constructor(conditions: LinkConditions = {}) {
     this.#conditions = conditionsOf(conditions, CLEAR);
   }
 
+  /** Those in force. */
   get conditions(): Required<LinkConditions> {
     return this.#conditions;
   }
@@ -23,7 +25,7 @@ export class LinkConditioner implements Conditioner {
     this.#conditions = conditionsOf(conditions, this.#conditions);
   }
 
-  /** For hosts: puts one lane, in one direction, under these conditions. */
+  /** @internal Puts one lane, in one direction, under these conditions. */
   carry(lane: Lane, to: 'server' | 'client', deliver: (bytes?: Uint8Array) => void): (bytes?: Uint8Array) => void {
     const pipe = new (lane === 'stream' ? StreamPipe : DatagramPipe)(CLEAR, Math.random, (bytes) => deliver(bytes));
     let timer: ReturnType<typeof setTimeout> | undefined;

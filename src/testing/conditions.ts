@@ -3,6 +3,7 @@ import { checkKeys, checkNumber } from '../checks.js';
 import { badArgument, show } from '../errors.js';
 import type { Lane } from '../link/transport.js';
 
+/** What is wrong with a link. Unless set, nothing is. */
 export interface LinkConditions {
   /** One way. */
   readonly latencyMs?: number;
@@ -20,6 +21,7 @@ export interface LinkConditions {
   readonly blocked?: 'none' | Lane;
 }
 
+/** A link of a `TestNet`. */
 export interface LinkOptions extends LinkConditions {
   /** Whether a datagram channel is open beside the stream. */
   readonly datagrams?: boolean;

@@ -17,11 +17,13 @@ import { conditionsOf, type LinkOptions, PERFECT } from './conditions.js';
 import { seededRandom } from './pipe.js';
 import { type Ether, Seat } from './seat.js';
 
+/** The options of `new TestNet`. */
 export interface TestNetOptions {
-  /** 1 unless set. */
+  /** Decides what the links lose and delay: 1 unless set. */
   readonly seed?: number;
   /** Perfect unless set. */
   readonly link?: LinkOptions;
+  /** For the server and for every client. */
   readonly limits?: Partial<Limits>;
   /** The values of the room's `options`. */
   readonly options?: object;
@@ -29,6 +31,7 @@ export interface TestNetOptions {
   readonly nearWrap?: boolean;
 }
 
+/** The options of `net.join`. */
 export interface JoinOptions<Join = unknown> extends ClientOptions<Join> {
   /** This client's own link. */
   readonly link?: LinkOptions;
@@ -39,6 +42,7 @@ export interface JoinOptions<Join = unknown> extends ClientOptions<Join> {
 /** Compared member by member, so that the `TestNet` of any game fits a parameter of type `TestNet`. */
 type Spelled<T> = { readonly [K in keyof T]: T[K] };
 
+/** What `net.onPacket` gets. */
 export interface Packet {
   readonly client: Client;
   readonly to: 'server' | 'client';
@@ -46,6 +50,7 @@ export interface Packet {
   readonly bytes: Uint8Array;
 }
 
+/** What `net.onDatagram` gets. */
 export interface Datagram extends Packet {
   /** Takes it off the link. */
   drop(): void;
@@ -62,7 +67,11 @@ const SETTLE_MS = 120_000;
 /** Two sixtieths of a second must still make a thirtieth. */
 const ROUNDING_MS = 1e-6;
 
+/**
+ * A server and its clients in one process, on virtual time and simulated links. The same seed repeats a run exactly.
+ */
 export class TestNet<Auth = unknown, Join = unknown, Options = unknown> {
+  /** The room's server. */
   readonly server: Server<Auth, Join, Options>;
   readonly #seats = new Map<Client, Seat>();
   readonly #ether: Ether;
@@ -74,6 +83,7 @@ export class TestNet<Auth = unknown, Join = unknown, Options = unknown> {
   #steps = 0;
   #stepping = false;
 
+  /** Runs a room, or a protocol with no setup. */
   constructor(game: Room<Auth, Join, Options> | Protocol<Join>, options: TestNetOptions = {}) {
     checkKeys(options, ['seed', 'link', 'limits', 'options', 'nearWrap'], 'TestNet', 'BAD_ARGUMENT');
     const given = checkNumber(options.seed ?? 1, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, 'TestNet: seed');

@@ -1,12 +1,17 @@
 /** What is wrong with a file and where, in the one form that every reader of files reports. */
 import { ReplicationError } from '../errors.js';
 
+/** One thing that is wrong with a file. */
 export interface Problem {
+  /** Only an error fails the load. */
   readonly severity: 'error' | 'warning';
+  /** The cause and the fix. */
   readonly message: string;
+  /** The file's name, where the problem is in one. */
   readonly file?: string;
-  /** Counted from 1, as editors do. A problem with a whole file has neither. */
+  /** Counted from 1, as editors do. A problem with a whole file has none. */
   readonly line?: number;
+  /** Counted from 1 too. */
   readonly column?: number;
   /** The line itself, and below it a caret. */
   readonly excerpt?: string;
@@ -34,8 +39,13 @@ export function compareProblems(a: Problem, b: Problem): number {
 
 /** A `ReplicationError` with the code `BAD_FILE` that lists all that is wrong with some files. */
 export class FileError extends ReplicationError {
-  constructor(readonly problems: readonly Problem[]) {
+  /** All that was found. */
+  readonly problems: readonly Problem[];
+
+  /** Its message lists the problems, each with its excerpt. */
+  constructor(problems: readonly Problem[]) {
     const rest = problems.length > LISTED ? [`There are ${problems.length - LISTED} more problems.`] : [];
     super('BAD_FILE', [...problems.slice(0, LISTED).map(formatProblem), ...rest].join('\n\n'));
+    this.problems = problems;
   }
 }

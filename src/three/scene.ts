@@ -16,16 +16,19 @@ import { acquire, type Resource, resourcesOf } from './resources.js';
 
 type Made = Object3D | null | undefined | PromiseLike<Object3D | null | undefined>;
 
+/** The options of `bindScene`. */
 export interface SceneOptions {
   /** Where a `Transform2D` lies: on the ground, `'xz'`, unless set, or upright, `'xy'`. */
   readonly plane?: 'xz' | 'xy';
 }
 
+/** The options of a maker of models. */
 export interface ModelOptions {
   /** Binds properties of each model to its entity. */
   readonly config?: ReplicationConfig;
 }
 
+/** What `bindScene` returns. It makes, parents, moves and disposes of objects inside `client.update`. */
 export interface SceneBinding {
   /** Gives each instance of a prefab a model, unless its `View` names one. */
   prefab<C extends AnyComponent>(

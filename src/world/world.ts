@@ -22,11 +22,13 @@ import { depthOf } from './tree.js';
 export interface SpawnOptions<C extends AnyComponent = never> {
   /** The server owns it unless set. */
   readonly owner?: Peer | null;
+  /** The entity to put it under. */
   readonly parent?: Entity | null;
   /** Values for the root's components, by name. Naming an optional component switches it on. */
   readonly with?: { readonly [K in C as K['name']]?: PartialValues<K['~fields']> };
 }
 
+/** What `world.load` returns. */
 export interface LoadedMap {
   /** Finds an entity by its path in the map, such as `'inn/door'`. A client finds only what it holds. */
   find(path: string): Entity | undefined;
@@ -37,6 +39,7 @@ type Subject<C extends AnyComponent> = Prefab<C, AnyComponent> | C;
 type Listener<C> = (entity: Entity<C>) => unknown;
 type AnyListener = (...args: never[]) => unknown;
 
+/** The type of `server.world` and `client.world`, and so the members of every `World`. */
 export class World {
   /** @internal */
   readonly core: Core;
@@ -68,7 +71,7 @@ export class World {
     return this.core.nowMs;
   }
 
-  /** On a client, what is spawned is local and never sent. */
+  /** Makes an instance of a prefab, and returns its root. On a client, what is spawned is local and never sent. */
   spawn<C extends AnyComponent, O extends AnyComponent>(
     prefab: Prefab<C, O>,
     options?: NoInfer<SpawnOptions<C | O>>,
@@ -130,6 +133,7 @@ export class World {
     return this.#query(components, 'world.queryAll', this.#withGhosts).all() as never;
   }
 
+  /** One entity that has all these components, if there is any. */
   first<const List extends readonly AnyComponent[]>(...components: List): Entity<List[number]> | undefined {
     return this.#query(components, 'world.first').first() as never;
   }
@@ -143,6 +147,7 @@ export class World {
     throw new ReplicationError('NOT_FOUND', `world.single found ${found.length} entities with ${names}. ${fix}.`);
   }
 
+  /** The entity with this id, if this world holds it. */
   byId(id: number): Entity | undefined {
     const entity = typeof id === 'number' ? this.core.index.get(id) : undefined;
     return entity?.entry.addressable ? (entity as never) : undefined;
@@ -161,6 +166,7 @@ export class World {
     throw badArgument(`world.findPrototype needs a prototype, but got ${show(prototype)}.`);
   }
 
+  /** The component's numbers and vectors as typed arrays, for systems that touch thousands of entities. */
   columns<C extends AnyComponent>(component: C): readonly ColumnChunk<C>[] {
     return chunksOf(this.core, componentOf(component, 'world.columns')) as never;
   }
@@ -249,6 +255,7 @@ export class World {
     return signals.change.get(key)!.add(listener as never);
   }
 
+  /** Runs when an entity changes parent. */
   onParentChange(listener: (entity: Entity, parent: Entity | null, previous: Entity | null) => unknown): Stop {
     return this.core.signals.parent.add(listener as never);
   }
