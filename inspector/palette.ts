@@ -1,5 +1,20 @@
 /** Colours that tell series and servers apart, on a light page and a dark one. */
-const COLORS = ['#3b82f6', '#f59e0b', '#10b981', '#ec4899', '#8b5cf6', '#06b6d4', '#ef6c4d', '#84cc16', '#b08968'];
+const COLORS = [
+  '#3b82f6',
+  '#f59e0b',
+  '#10b981',
+  '#ec4899',
+  '#8b5cf6',
+  '#06b6d4',
+  '#ef6c4d',
+  '#84cc16',
+  '#b08968',
+  '#dc2626',
+  '#0f766e',
+  '#a21caf',
+  '#1e3a8a',
+  '#a16207',
+];
 
 export const GREY = '#94a3b8';
 

@@ -50,6 +50,10 @@ function Breakdown({ data }: { data: Answer<'twin.bytes'> }) {
     return rest.length > 0 ? [...own, { color: GREY, values: sumOf('', rest).values }] : own;
   }, [drawn]);
   const at = Math.min(point ?? Infinity, data.seconds - 1);
+  const barOf = (line: Line, group: Line): string => {
+    const charted = [line, group].find((one) => drawn.parts.includes(one));
+    return charted ? colorOf(charted) : GREY;
+  };
   const row = (line: Line, group: Line | undefined) => (
     <tr
       key={`${group?.name}.${line.name}`}
@@ -60,7 +64,9 @@ function Breakdown({ data }: { data: Answer<'twin.bytes'> }) {
         <i class="swatch" style={{ background: drawn.parts.includes(line) ? colorOf(line) : 'none' }} />
         {line.name}
       </td>
-      <td class="rest">{group && <i class="bar" style={{ width: percent(line.total / all.total) }} />}</td>
+      <td class="rest">
+        {group && <i class="bar" style={{ width: percent(line.total / all.total), background: barOf(line, group) }} />}
+      </td>
       <td class="num">{percent(line.total / all.total)}</td>
       <td class="num">{rate(line.values[at])}</td>
       <td class="num">{rate(line.total / data.seconds)}</td>

@@ -54,8 +54,8 @@ export function CallForm(props: Props) {
         <>
           {way && (
             <label class="field">
-              <span>Way</span>
-              <select aria-label="Way" value={way.label} onChange={(event) => chooseWay(event.currentTarget.value)}>
+              <span>Route</span>
+              <select aria-label="Route" value={way.label} onChange={(event) => chooseWay(event.currentTarget.value)}>
                 {ways.map(({ label }) => (
                   <option key={label}>{label}</option>
                 ))}

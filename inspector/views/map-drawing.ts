@@ -24,6 +24,10 @@ export interface Scene {
   readonly entity: number | undefined;
 }
 
+/** More dots are drawn as small squares, which is much quicker. */
+const MOST_ROUND = 1500;
+const LABEL = { width: 26, height: 12 };
+
 export const SERVER_COLORS = new Palette();
 export const KIND_COLORS = new Palette();
 
@@ -67,11 +71,13 @@ class Painter {
     const size = cell * merged;
     const side = size * this.scene.camera.scale;
     const gap = side > 8 ? 1 : 0;
-    const most = tiles.reduce((largest, { entities }) => Math.max(largest, entities), 1);
+    // One crowded cell must not wash out the rest.
+    const counts = tiles.map(({ entities }) => entities).sort((a, b) => a - b);
+    const most = Math.max(1, counts[Math.floor(0.98 * counts.length)] ?? 0);
     for (const { x, y, entities, server } of tiles) {
       pen.fillStyle = server === undefined ? colors.muted : SERVER_COLORS.of(server);
       // Faint under dots, which say the same more exactly.
-      pen.globalAlpha = (server === undefined ? 0.07 : 0.16) + ((found ? 0.16 : 0.6) * entities) / most;
+      pen.globalAlpha = (server === undefined ? 0.07 : 0.16) + (found ? 0.12 : 0.6) * Math.min(1, entities / most);
       pen.fillRect(...this.place(x * size, y * size), side - gap, side - gap);
     }
     const held = new Set(tiles.filter(({ isHeld }) => isHeld).map(({ x, y }) => `${x},${y}`));
@@ -99,18 +105,23 @@ class Painter {
     const { pen, colors } = this;
     const { data, entity } = this.scene;
     const { dots = [], kinds = [] } = data.found ?? {};
-    for (const [id, x, y, kind, isHeld] of dots) {
+    const side = Math.min(4, Math.max(2, 140 / Math.sqrt(dots.length) + 1));
+    const half = side / 2 / this.scene.camera.scale;
+    for (const [, x, y, kind, isHeld] of dots) {
       pen.globalAlpha = isHeld ? 1 : 0.4;
       pen.fillStyle = KIND_COLORS.of(kinds[kind]);
-      this.circle(x, y, dots.length > 1500 ? 2 : 3);
-      pen.fill();
-      if (id !== entity) continue;
-      pen.globalAlpha = 1;
-      pen.strokeStyle = colors.text;
-      this.circle(x, y, 7);
-      pen.stroke();
+      if (dots.length > MOST_ROUND) pen.fillRect(...this.place(x - half, y - half), side, side);
+      else {
+        this.circle(x, y, 3);
+        pen.fill();
+      }
     }
     pen.globalAlpha = 1;
+    const chosen = dots.find(([id]) => id === entity);
+    if (!chosen) return;
+    pen.strokeStyle = colors.text;
+    this.circle(chosen[1], chosen[2], 7);
+    pen.stroke();
   }
 
   views(): void {
@@ -118,6 +129,7 @@ class Painter {
     const { data, camera } = this.scene;
     pen.font = '600 11px system-ui, sans-serif';
     pen.lineJoin = 'round';
+    const labels: { text: string; left: number; top: number; isChosen: boolean }[] = [];
     for (const { connection, follows } of data.views) {
       const isChosen = connection === this.scene.connection;
       for (const { x, y, radius } of follows) {
@@ -130,11 +142,20 @@ class Painter {
         this.circle(x, y, 4);
         pen.fill();
         const [left, top] = this.place(x, y);
-        pen.strokeStyle = colors.panel;
-        pen.lineWidth = 3;
-        pen.strokeText(`@${connection}`, left + 7, top - 5);
-        pen.fillText(`@${connection}`, left + 7, top - 5);
+        labels[isChosen ? 'unshift' : 'push']({ text: `@${connection}`, left: left + 7, top: top - 6, isChosen });
       }
+    }
+    const written: typeof labels = [];
+    pen.strokeStyle = colors.panel;
+    pen.lineWidth = 3;
+    for (const label of labels) {
+      const { text, left, top, isChosen } = label;
+      if (written.some((one) => Math.abs(one.left - left) < LABEL.width && Math.abs(one.top - top) < LABEL.height))
+        continue;
+      written.push(label);
+      pen.fillStyle = isChosen ? colors.accent : colors.text;
+      pen.strokeText(text, left, top);
+      pen.fillText(text, left, top);
     }
   }
 }

@@ -68,8 +68,8 @@ function Key({ data: { cell, found }, hasView }: { data: MapData; hasView: boole
     <Panel title="Key" class="fit">
       {cell > 0 && (
         <p class="muted">
-          A cell is {cell} wide, and stronger the more it has in it.
-          {hasView && " The connection's cells are outlined, and a circle is a view's radius."}
+          Cells are {cell} wide, and shaded by how much is in them.
+          {hasView && ' What the connection holds is outlined, and the rest is pale. A circle is the radius of a view.'}
         </p>
       )}
       {found && found.stride > 1 && <p class="muted">One entity in {found.stride} is drawn. Zoom in for all.</p>}

@@ -75,14 +75,7 @@ export function EntityDetail({ world, entity, onChoose, onEdited }: Props) {
             const label = `${component.name}.${field.name}`;
             return (
               <div key={field.name} class="field">
-                <span>
-                  {field.name}{' '}
-                  {field.notes.map((note) => (
-                    <span key={note} class="badge">
-                      {note}
-                    </span>
-                  ))}
-                </span>
+                <span>{field.name}</span>
                 <div>
                   <ValueEditor
                     shape={field.shape}
@@ -94,6 +87,15 @@ export function EntityDetail({ world, entity, onChoose, onEdited }: Props) {
                   />
                   <Problem error={refusal?.label === label && refusal.error} />
                 </div>
+                {field.notes.length > 0 && (
+                  <span class="notes">
+                    {field.notes.map((note) => (
+                      <span key={note} class="badge">
+                        {note}
+                      </span>
+                    ))}
+                  </span>
+                )}
               </div>
             );
           })}

@@ -23,7 +23,7 @@ export function WorldPanel({ world, below }: Props) {
     <input
       type="search"
       aria-label="Filter"
-      placeholder="Name, component, #id or @owner"
+      placeholder="Name, component, #id, @owner"
       maxLength={200}
       value={filter}
       onInput={(event) => setFilter(event.currentTarget.value)}

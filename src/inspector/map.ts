@@ -15,7 +15,7 @@ export type Area = readonly [number, number, number, number];
 
 /** Past these, cells are merged into larger tiles, and entities are only counted. */
 const MOST_TILES_ACROSS = 96;
-const MOST_DOTS = 4000;
+const MOST_DOTS = 10_000;
 const MOST_NAMED = 200;
 
 export interface Tile {
@@ -31,23 +31,25 @@ export interface Tile {
 const ground = new Float64Array(2);
 const rounded = (value: number): number => Math.round(value * 100) / 100;
 
-function contentsOf({ feeds }: Container, view: ViewImpl | undefined) {
+type Contents = ReturnType<typeof contentsOf>;
+
+function contentsOf({ feeds }: Container, workings: Workings, view: ViewImpl | undefined) {
   let [entities, holders, isHeld] = [0, 0, false];
   for (const feed of feeds) {
     entities += feed.members.length;
-    feed.resting?.forEach((from, to) => (entities += to - from));
+    eachResting(feed, workings, () => entities++);
     holders = Math.max(holders, feed.holders.length);
     isHeld ||= view?.holds(feed) === true;
   }
   return { entities, holders, isHeld };
 }
 
-function eachIn(feed: ServerFeed, { core }: Workings, visit: (entity: EntityImpl) => void): void {
-  for (const member of feed.members) visit(member);
+/** A run of ids also spans what the map has placed between its nodes. */
+function eachResting(feed: ServerFeed, { core, replicator }: Workings, visit: (entity: EntityImpl) => void): void {
   feed.resting?.forEach((from, to) => {
     for (let key = from; key < to; key++) {
       const entity = core.index.get(key);
-      if (entity) visit(entity);
+      if (entity && replicator.layouts.feedOf(entity) === feed) visit(entity);
     }
   });
 }
@@ -63,17 +65,19 @@ function dotsOf(containers: readonly Container[], workings: Workings, area: Area
   const kinds = new Map<string, number>();
   for (const feed of containers.flatMap(({ feeds }) => feeds)) {
     const isHeld = Number(view?.holds(feed) ?? true);
-    eachIn(feed, workings, (entity) => {
+    const add = (entity: EntityImpl): void => {
       const isTop = entity.isRoot && (entity.table.independent || !entity.extra?.parent);
       if (dots.length > MOST_DOTS || !entity.alive || !isTop || !readGround(entity, ground)) return;
       const [x, y] = [ground[0], ground[1]];
       if (!(x >= area[0] && y >= area[1] && x <= area[2] && y <= area[3])) return;
       if (seen++ % stride !== 0) return;
-      const { name } = entity.entry;
+      const { name } = entity.entry.prefab ?? entity.entry;
       if (!kinds.has(name)) kinds.set(name, kinds.size);
       dots.push([entity.key, rounded(x), rounded(y), kinds.get(name)!, isHeld]);
       if (mayThin && dots.length > MOST_DOTS) [dots, stride] = [dots.filter((_, i) => i % 2 === 0), 2 * stride];
-    });
+    };
+    feed.members.forEach(add);
+    eachResting(feed, workings, add);
     if (dots.length > MOST_DOTS) return undefined;
   }
   return { dots, stride, kinds: [...kinds.keys()] };
@@ -94,11 +98,16 @@ function cellsOf({ replicator: { containers } }: Workings, member: Member | unde
   return cells;
 }
 
-function tilesOf(cells: readonly Container[], merged: number, view: ViewImpl | undefined, member: Member | undefined) {
+function tilesOf(
+  cells: readonly Container[],
+  merged: number,
+  contents: (cell: Container) => Contents,
+  member?: Member,
+) {
   const tiles = new Map<string, Tile>();
   for (const cell of cells) {
     const [x, y] = [Math.floor(cell.column / merged), Math.floor(cell.row / merged)];
-    const { entities, holders, isHeld } = contentsOf(cell, view);
+    const { entities, holders, isHeld } = contents(cell);
     const key = `${x},${y}`;
     const tile = tiles.get(key) ?? { x, y, entities: 0, holders: 0, isHeld: false };
     tile.entities += entities;
@@ -108,6 +117,13 @@ function tilesOf(cells: readonly Container[], merged: number, view: ViewImpl | u
     tiles.set(key, tile);
   }
   return [...tiles.values()];
+}
+
+/** The chosen view's come first, and then those of other views. */
+function heldFirst(containers: readonly Container[], view: ViewImpl | undefined): Container[] {
+  const rankOf = ({ feeds }: Container): number =>
+    feeds.some((feed) => view?.holds(feed)) ? 0 : feeds.some(({ holders }) => holders.length > 0) ? 1 : 2;
+  return [0, 1, 2].flatMap((rank) => containers.filter((one) => rankOf(one) === rank));
 }
 
 function serversOf(member: Member) {
@@ -157,6 +173,7 @@ export function mapRequests(host: Inspected) {
         const [x, y] = [column * cell, row * cell];
         return x + cell >= area[0] && y + cell >= area[1] && x <= area[2] && y <= area[3];
       });
+      const contents = (container: Container): Contents => contentsOf(container, workings, view);
       const found = dotsOf([...named, ...cells], workings, area, view);
       const extent =
         extentOf(
@@ -169,15 +186,17 @@ export function mapRequests(host: Inspected) {
         extent,
         cell,
         merged,
-        tiles: tilesOf(cells, merged, view, member),
+        tiles: tilesOf(cells, merged, contents, member),
         found,
         views: viewsOf(workings),
         namedCount: named.length,
-        named: named.slice(0, MOST_NAMED).map((one) => ({
-          name: one.label,
-          server: member?.serverOf(one.label),
-          ...contentsOf(one, view),
-        })),
+        named: heldFirst(named, view)
+          .slice(0, MOST_NAMED)
+          .map((one) => ({
+            name: one.label,
+            server: member?.serverOf(one.label),
+            ...contents(one),
+          })),
         cluster: member && { servers: serversOf(member), stats: member.stats },
       };
     },

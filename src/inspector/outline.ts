@@ -69,7 +69,7 @@ export class Outline {
   ) {
     const { tree, filter } = window;
     const tables = core.tables.filter(({ entry }) => entry && (tree === 'entities' || entry.options));
-    for (const table of tables.sort((a, b) => a.entry!.name.localeCompare(b.entry!.name, 'en')))
+    for (const table of tables.sort((a, b) => a.entry!.path.localeCompare(b.entry!.path, 'en')))
       if (filter === '') this.addGroup(table);
       else this.addMatches(table, matcherOf(filter, table));
   }
@@ -100,7 +100,7 @@ export class Outline {
     let size = 0;
     for (let row = 0; row < table.size; row++) if (isTop(entities[row])) size++;
     const id = groupOf(table);
-    if (size > 1 && this.next()) this.rows.push({ id, depth: 0, name: table.entry!.name, size, note: '' });
+    if (size > 1 && this.next()) this.rows.push({ id, depth: 0, name: table.entry!.path, size, note: '' });
     if (size === 0 || (size > 1 && !open.has(id))) return;
     for (let row = 0; row < table.size; row++) if (isTop(entities[row])) this.add(entities[row]!, size > 1 ? 1 : 0);
   }

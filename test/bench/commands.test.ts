@@ -22,6 +22,7 @@ test.each([
   ['rough --kinds health --ticks 2', /^\| health( \| [\d.]+){6} \|$/m],
   ['garbage --workloads room --scale 0.02 --warm-up 2 --ticks 5', /^\| room \| replicore( \| [\d,]+){4} \|$/m],
   ['scale --cases tenfold --scale 0.01 --ticks 3', /^\| tenfold \| replicore \| 200 → 2,000 \| 5 → 50 \| \d/m],
+  ['inspector --entities 400 --seconds 0.1', /^\| The whole map \| [\d.]+ \| [\d.]+ \|$/m],
 ])('%s prints its table', (line, row) => {
   expect(bench(line)).toMatchObject({ status: 0, stderr: '', stdout: expect.stringMatching(row) });
 });
