@@ -75,7 +75,11 @@ module.exports = {
       { path: '^src/' },
       {
         dependencyTypes: ['local', 'npm-dev', 'npm-no-pkg'],
-        pathNot: ['^src/', '^node_modules/@types/', 'node_modules/(@types/)?(three|react|node-datachannel|@nats-io)/'],
+        pathNot: [
+          '^src/',
+          '^node_modules/@types/',
+          'node_modules/(@types/)?(three|react|node-datachannel|@nats-io|vite)/',
+        ],
       },
     ),
     rule('no-self-import', 'Inside src, import by relative path.', { path: '^src/' }, { path: '^dist/' }),

@@ -13,7 +13,7 @@ import { compareProblems, FileError, formatProblem, type Problem } from '../text
 import { didYouMean } from '../text/suggest.js';
 import { isModule, loadModules } from './check-modules.js';
 import { drawTree } from './check-tree.js';
-import { EXIT, type Terminal } from './terminal.js';
+import { counted, EXIT, type Terminal } from './terminal.js';
 
 export interface CheckOptions {
   /** The prefabs to draw; true for all. */
@@ -66,10 +66,6 @@ function writeSchema(path: string, { components, prefabs, prototypes }: Game): v
   } finally {
     rmSync(temporary, { force: true });
   }
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 function report(problems: readonly Problem[], paths: readonly string[], terminal: Terminal): number {

@@ -2,13 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fingerprint, generate, type GenerateOptions, presence } from '../qtn/generate.js';
 import { formatProblem } from '../text/problem.js';
-import { EXIT, type Terminal } from './terminal.js';
+import { counted, EXIT, type Terminal } from './terminal.js';
 
 const POLL_MS = 200;
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 function runOnce(inputs: readonly string[], options: GenerateOptions, terminal: Terminal): number {
   const { report, fileCount, output } = generate(inputs, options);

@@ -35,6 +35,18 @@ export async function run(args: readonly string[], terminal: Terminal): Promise<
       exitCode = await (await import('./create/create.js')).create(folder, options, terminal);
     });
   program
+    .command('dev')
+    .description(
+      'Serve the project in this folder, and reload it after each change, keeping the world and the players.',
+    )
+    .argument('[rooms]', 'the module whose default export is a room, or an object of them', 'src/server/room.ts')
+    .option('--port <number>', '0 picks a free one', '2567')
+    .option('--host <address>', '0.0.0.0 lets other machines in', '127.0.0.1')
+    .option('--generated <folder>', 'where .qtn files are compiled to', 'src/generated')
+    .action(async (rooms: string, options: { port: string; host: string; generated: string }) => {
+      exitCode = await (await import('./dev/dev.js')).dev(rooms, options, terminal);
+    });
+  program
     .command('check')
     .description('Check definitions, prefabs and maps, and report every problem.')
     .argument('<paths...>', 'modules that export the definitions, and asset files or folders')

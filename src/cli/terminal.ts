@@ -13,3 +13,7 @@ export const EXIT = {
   /** The command line itself is wrong. */
   usage: 2,
 } as const;
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

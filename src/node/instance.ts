@@ -27,6 +27,8 @@ export interface Surroundings {
   readonly scheduler: Scheduler;
   readonly monitor: Monitor;
   readonly fleet: Fleet | undefined;
+  /** What a room's server is made from. */
+  defOf(room: Instance): RoomDef;
   ended(room: Instance): void;
 }
 
@@ -59,7 +61,7 @@ export class Instance implements Entry {
     private readonly plan: Plan,
     private readonly around: Surroundings,
   ) {
-    this.id = plan.sharedId ?? randomBytes(ID_BYTES).toString('base64url');
+    this.id = plan.sharedId ?? plan.id ?? randomBytes(ID_BYTES).toString('base64url');
     ({ name: this.kind, def: this.def } = kind);
     this.key = keyOf(kind, plan.options);
     this.door = new Door(this.id, kind.def.capacity);
@@ -104,7 +106,7 @@ export class Instance implements Entry {
     try {
       this.checkNotEnded();
       const hosting = { door, rooms: around.rooms, adopt: (made: Server) => this.adopt(made) };
-      const server = new Server(def as unknown as Room, {
+      const server = new Server(around.defOf(this) as unknown as Room, {
         limits: around.limits.session,
         options: plan.options,
         hosting,

@@ -4,6 +4,7 @@ import { checkKeys } from '../checks.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
 import type { Json } from '../schema/field-types.js';
 import { type Pass, refused } from '../server/door.js';
+import type { RoomDef } from '../server/room.js';
 import type { CreateOptions, RoomInfo, Rooms, SeatOptions } from '../server/rooms.js';
 import { isSessionError } from '../wire/packets.js';
 import { type Directory, type Entry, LocalDirectory } from './directory.js';
@@ -22,6 +23,13 @@ export interface Guest {
   readonly auth: unknown;
   isWaiting(): boolean;
   enter(room: Instance, pass: Pass): void;
+}
+
+/** Stands between a host and its rooms, so that `replicore dev` can carry them over from another. */
+export interface Supervisor {
+  /** Runs before the host starts, and may open permanent rooms for it. */
+  prepare(matchmaker: Matchmaker): Promise<void>;
+  defOf(room: Instance): RoomDef;
 }
 
 export const shuttingDown = (): ReplicationError => new ReplicationError('SHUTDOWN', 'The server is shutting down.');
@@ -47,11 +55,17 @@ export class Matchmaker implements Surroundings {
     readonly kinds: ReadonlyMap<string, Kind>,
     readonly limits: AllLimits,
     readonly monitor: Monitor,
+    private readonly supervisor?: Supervisor,
   ) {}
 
+  defOf(room: Instance): RoomDef {
+    return this.supervisor?.defOf(room) ?? room.def;
+  }
+
   async start(): Promise<void> {
+    if (this.supervisor) await this.supervisor.prepare(this);
     for (const kind of this.kinds.values()) {
-      if (!kind.def.permanent) continue;
+      if (!kind.def.permanent || this.permanent.has(kind.name)) continue;
       await this.openPermanent(kind, this.fleet && (await this.fleet.idOfWorld(kind.name)));
     }
     this.state = 'ok';
@@ -84,7 +98,7 @@ export class Matchmaker implements Surroundings {
     return this.fleet?.merged(this.directory.all()) ?? this.directory.all();
   }
 
-  private open(kind: Kind, plan: Plan): Instance {
+  open(kind: Kind, plan: Plan): Instance {
     if (this.state === 'draining' || this.state === 'closed') throw shuttingDown();
     // A shared world's successor takes the place of a room that is still counted.
     if (this.isFull && plan.sharedId === undefined)

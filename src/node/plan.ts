@@ -13,6 +13,8 @@ export interface Plan extends CreateOptions {
   readonly options: object;
   /** What its setup waits for. */
   readonly after?: Promise<unknown>;
+  /** Set for a room that takes the place of one with this id. */
+  readonly id?: string;
   /** Set for a world that this host shares with others. */
   readonly sharedId?: string;
 }

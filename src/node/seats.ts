@@ -56,6 +56,13 @@ export class Seats {
     return secret;
   }
 
+  /** Takes on the seats of a room that this one replaces. */
+  inherit({ bySecret, soonestMs }: Seats): void {
+    for (const [secret, seat] of bySecret) this.bySecret.set(secret, seat);
+    this.door.held += bySecret.size;
+    this.soonestMs = Math.min(this.soonestMs, soonestMs);
+  }
+
   /** Frees the seat for the one who has its secret. */
   take(secret: string, nowMs: number): Seat | undefined {
     this.expire(nowMs);

@@ -15,7 +15,7 @@ import { homeOf, hostClusterOf } from './home.js';
 import { type HostLimits, resolveHostLimits } from './host-limits.js';
 import { openInspector } from './inspector.js';
 import { addressOf, DEFAULT_PORT, listen } from './listen.js';
-import { Matchmaker } from './matchmaker.js';
+import { Matchmaker, type Supervisor } from './matchmaker.js';
 import { Monitor } from './monitor.js';
 import { originCheck } from './origins.js';
 import { Pages } from './pages.js';
@@ -86,14 +86,23 @@ async function drain(matchmaker: Matchmaker, ms: number): Promise<void> {
 }
 
 /** Serves one kind of room, or several by name. It resolves once the permanent ones have been set up. */
-export async function serve(rooms: Room | Readonly<Record<string, Room>>, options: ServeOptions = {}): Promise<Host> {
+export function serve(rooms: Room | Readonly<Record<string, Room>>, options: ServeOptions = {}): Promise<Host> {
+  return serveUnder(undefined, rooms, options);
+}
+
+/** @internal */
+export async function serveUnder(
+  supervisor: Supervisor | undefined,
+  rooms: unknown,
+  options: ServeOptions,
+): Promise<Host> {
   const kinds = kindsOf(rooms);
   checkServeOptions(options);
   const limits = resolveHostLimits(options.limits);
   const { host = '127.0.0.1', path, metrics } = options;
   const port = options.port ?? (options.server ? undefined : DEFAULT_PORT);
   const monitor = new Monitor(options.onError);
-  const matchmaker = new Matchmaker(kinds, limits, monitor);
+  const matchmaker = new Matchmaker(kinds, limits, monitor, supervisor);
   const allowsOrigin = originCheck(options.origins, (error) => monitor.failed('origins', error));
   const gate = new Gate(matchmaker, new Addresses(limits, options.proxies ?? 0), allowsOrigin);
   gate.takesJson = options.json ?? true;

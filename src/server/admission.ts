@@ -22,7 +22,7 @@ export interface Roster {
 export class Admission {
   readonly onStart: Listeners<[]>;
   readonly onJoin: Listeners<[ConnectionImpl]>;
-  private nextId = 1;
+  nextId = 1;
   private started = false;
 
   constructor(

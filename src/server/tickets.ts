@@ -60,6 +60,12 @@ export class Tickets {
     this.byToken.set(token, connection);
   }
 
+  /** Also takes on the token before, which that session's client may still have as its only one. */
+  adoptUsed(connection: ConnectionImpl, used: Ticket['used']): void {
+    connection.ticket!.used = used;
+    if (used) this.byToken.set(used.token, connection);
+  }
+
   find(token: string): ConnectionImpl | undefined {
     return this.byToken.get(token);
   }

@@ -2,6 +2,7 @@
 import type { Entry } from '../assets/entry.js';
 import type { MapLayout } from '../assets/layout.js';
 import type { Placement } from '../assets/map.js';
+import type { PrefabDef } from '../assets/prefab.js';
 import type { ProtocolDef } from '../assets/protocol.js';
 import { isRecord } from '../checks.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
@@ -88,6 +89,8 @@ export class Core implements Scope {
   nextKey = 1;
   /** The end of the range of ids that this world may use. */
   keyLimit = Infinity;
+  /** Set while a room's setup is given the ids that it had before a reload. */
+  chooseKeys: ((count: number, source: PrefabDef | MapLayout | undefined) => number) | undefined = undefined;
   private lowestLocalKey = 0;
 
   constructor(
@@ -118,7 +121,8 @@ export class Core implements Scope {
   }
 
   /** Takes a range of ids. A client's own are negative, so that they cannot meet the server's. */
-  reserveKeys(count: number): number {
+  reserveKeys(count: number, source?: PrefabDef | MapLayout): number {
+    if (this.chooseKeys) return this.chooseKeys(count, source);
     if (this.nextKey + count > this.keyLimit) this.relay!.moreKeys(count);
     return this.isClient ? (this.lowestLocalKey -= count) : (this.nextKey += count) - count;
   }

@@ -81,7 +81,7 @@ export function spawn(
     const height = entries.reduce((most, { depth }) => Math.max(most, depth), 0);
     checkParent(parent, prefab.name, entries[0].options !== undefined, height);
   }
-  const root = allocate(core, entries[0], core.reserveKeys(entries.length));
+  const root = allocate(core, entries[0], core.reserveKeys(entries.length, prefab));
   try {
     if (options.with !== undefined) start(root, options.with);
   } catch (error) {
@@ -108,7 +108,7 @@ export function spawn(
 
 export function load(core: Core, layout: MapLayout): Load {
   core.checkUnlocked(`The map ${layout.map.name} cannot be loaded`);
-  const base = core.reserveKeys(layout.placements.length);
+  const base = core.reserveKeys(layout.placements.length, layout);
   const loaded = { layout, base };
   core.loads.push(loaded);
   const made: EntityImpl[] = [];

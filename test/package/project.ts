@@ -24,18 +24,23 @@ async function pack(folder: string): Promise<{ tarball: string; files: string[] 
   return { tarball: join(folder, filename), files: files.map(({ path }) => path) };
 }
 
-/** @returns The paths in the tarball. */
-export async function install(project: string): Promise<string[]> {
-  const { tarball, files } = await pack(join(project, 'packing'));
+/** Stands in for npm install, with links to this checkout's packages. */
+export async function unpack(project: string, tarball: string, others: readonly string[]): Promise<void> {
   const target = join(project, 'node_modules/replicore');
   mkdirSync(target, { recursive: true });
   await exec('tar', ['-xzf', tarball, '-C', target, '--strip-components=1']);
-  // Only what the package declares, so that an import of anything else fails here as it would for a user.
-  for (const name of [...Object.keys(manifest.dependencies), '@types/node']) {
+  // Only what is declared, so that an import of anything else fails here as it would for a user.
+  for (const name of [...Object.keys(manifest.dependencies), ...others]) {
     const link = join(project, 'node_modules', name);
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(realpathSync(join(root, 'node_modules', name)), link, 'junction');
   }
+}
+
+/** @returns The paths in the tarball. */
+export async function install(project: string): Promise<string[]> {
+  const { tarball, files } = await pack(join(project, 'packing'));
+  await unpack(project, tarball, ['@types/node']);
   cpSync(join(root, 'test/package/fixtures'), project, { recursive: true });
   writeFileSync(join(project, 'package.json'), JSON.stringify({ type: 'module' }));
   writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: ['*.ts'] }));

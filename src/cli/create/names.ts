@@ -10,6 +10,17 @@ const HARMLESS = ['.git', '.DS_Store'];
 /** The most that npm takes. */
 const MAX_NAME = 214;
 
+function isThere(path: string): boolean {
+  try {
+    return lstatSync(path) !== undefined;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT') return false;
+    if (code === 'ENOTDIR') throw badArgument(`A part of the path ${path} is a file. Choose another place.`);
+    throw code === 'ENAMETOOLONG' ? badArgument(`The path ${path} is too long. Choose a shorter name.`) : error;
+  }
+}
+
 /** @returns The folder's full path. It throws unless a project can be made there without touching anything. */
 export function checkFolder(given: string): string {
   if (given.trim() === '') throw badArgument('The name is empty. Give one, as in: replicore create my-game');
@@ -22,7 +33,7 @@ export function checkFolder(given: string): string {
   }
   if (path.split(/[\\/]/).includes('node_modules'))
     throw badArgument(`${folder} is in node_modules, where tools do not watch files. Choose another name or place.`);
-  if (!lstatSync(folder, { throwIfNoEntry: false })) return folder;
+  if (!isThere(folder)) return folder;
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw badArgument(`${folder} is there already, and is no folder. Choose another name.`);
   const [first] = readdirSync(folder).filter((name) => !HARMLESS.includes(name));

@@ -34,11 +34,15 @@ export class Capture implements Naming {
   private readonly saved: SavedEntity[] = [];
   private holder: Blueprint | undefined = undefined;
 
-  /** @param withMaps False saves a map's entities as instances of their prefabs, which any world can take. */
+  /**
+   * @param withMaps False saves a map's entities as instances of their prefabs, which any world can take.
+   * @param onlyChanges True saves spawned entities as differences too, so that they follow an edit of their prefab.
+   */
   constructor(
     private readonly core: Core,
     private readonly names: () => PrototypeNames,
     private readonly withMaps: boolean,
+    private readonly onlyChanges = false,
   ) {}
 
   leads(id: number, { target }: RefRule): boolean {
@@ -109,12 +113,13 @@ export class Capture implements Naming {
   private addComponents(entity: EntityImpl, all: SavedEntity['components']): void {
     const { table, row, extra, blueprint } = entity;
     const isMapped = this.withMaps && extra?.placement !== undefined;
-    const isSparse = isMapped && !hasHooks(entity);
+    const isRelative = isMapped || this.onlyChanges;
+    const isSparse = isRelative && !hasHooks(entity);
     for (const store of table.stores) {
       const { component } = store;
       if (component === REPLICATED) continue;
       const isOn = store.present[row] !== ABSENT || (entity.life === BUILDING && startsOn(entity, store));
-      const isUsual = isMapped && isOn === startsOn(entity, store);
+      const isUsual = isRelative && isOn === startsOn(entity, store);
       if (!isOn) {
         if (!isUsual) setOwn(all, component.name, null);
         continue;

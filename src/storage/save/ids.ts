@@ -35,8 +35,11 @@ export class Ids {
     this.firstUnused = core.nextKey;
   }
 
-  /** @param nextId The first that the saved world cannot have used. */
-  give(plan: Plan, nextId: number): void {
+  /**
+   * @param nextId The first that the saved world cannot have used.
+   * @param pins The first ids that some instances must have, by those that they had.
+   */
+  give(plan: Plan, nextId: number, pins?: ReadonlyMap<number, number>): void {
     const { core } = this;
     const instances = plan.instances.sort((a, b) => a.savedBase - b.savedBase);
     // Clients cannot unload a map, and the game holds on to its handle and to the singletons'.
@@ -47,6 +50,7 @@ export class Ids {
       const instance = entity && instances.find(({ source }) => source === prefab);
       if (instance) instance.base = entity.key;
     }
+    for (const instance of pins ? instances : []) instance.base ||= pins!.get(instance.savedBase) ?? 0;
     const taken = new Set(instances.map(({ base }) => base));
     let end = 1;
     for (const instance of instances) {

@@ -26,6 +26,10 @@ export interface Setting {
   setTick(tick: number): void;
   /** The connection that a saved id means, if it is still there. */
   peerOf(id: number): Peer | undefined;
+  /** The first ids that some instances must have, by those that they had. */
+  readonly pins?: ReadonlyMap<number, number>;
+  /** Whether the entity or load with this id stays, though the save lacks it. */
+  readonly keeps?: (id: number) => boolean;
 }
 
 /** Clients make what a map has outside any node by themselves, and keep it. */
@@ -40,7 +44,7 @@ export class Restore {
 
   constructor(
     private readonly core: Core,
-    private readonly save: SaveData,
+    readonly save: SaveData,
     private readonly definitions: Definitions,
     private readonly names: () => PrototypeNames,
   ) {
@@ -66,7 +70,7 @@ export class Restore {
     }
   }
 
-  world({ isYoung, isOwn, setTick, peerOf }: Setting): void {
+  world({ isYoung, isOwn, setTick, peerOf, pins, keeps }: Setting): void {
     const { core, save, plan } = this;
     const before = entitiesOf(core);
     if (before.some(({ life }) => life === BUILDING || life === DYING)) {
@@ -82,7 +86,7 @@ export class Restore {
     const ids = new Ids(core, existing, isOwn ? 'all' : isYoung ? 'living' : 'none');
     const { tick, nextKey } = core;
     const loaded = new Set(core.loads.map(({ base }) => base));
-    ids.give(plan, save.nextId + (isOwn ? 0 : SKIPPED_IDS));
+    ids.give(plan, save.nextId + (isOwn ? 0 : SKIPPED_IDS), pins);
     const loads = plan.instances.flatMap(({ source, base }) =>
       source instanceof MapLayout && !loaded.has(base) ? [{ layout: source, base }] : [],
     );
@@ -103,9 +107,10 @@ export class Restore {
     });
     const kept = new Set(plan.entities.map(({ entity }) => entity));
     const stays = ({ key, extra }: EntityImpl): boolean =>
-      !isYoung && !!extra?.placement && ids.spareLoads.includes(core.loadOf(key)!) && isScenery(extra.placement);
+      keeps?.(key) ||
+      (!isYoung && !!extra?.placement && ids.spareLoads.includes(core.loadOf(key)!) && isScenery(extra.placement));
     restoration.commit(before.filter((entity) => entity.alive && !kept.has(entity) && !stays(entity)));
-    if (isYoung) this.unload(ids.spareLoads);
+    if (isYoung) this.unload(ids.spareLoads.filter(({ base }) => !keeps?.(base)));
     this.restoration = restoration;
   }
 

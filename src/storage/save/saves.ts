@@ -15,9 +15,9 @@ import { flawIn, isWhole } from './data.js';
 import { decode, encode } from './encoding.js';
 import { badSave, checkWhole, contentOf, fingerprintOf, seal } from './envelope.js';
 import { definitionsOf, PrototypeNames } from './names.js';
-import { keyOf } from './plan.js';
+import { keyOf, type Plan } from './plan.js';
 import { gameCode } from './problems.js';
-import { Restore } from './restore.js';
+import { Restore, type Setting } from './restore.js';
 
 /** An older one of its own is restored as another world's would be. */
 const REMEMBERED_SAVES = 65_536;
@@ -29,6 +29,9 @@ export interface SaveHost {
   /** The world's clock was set forward or back by this much. */
   clockMoved(ms: number): void;
 }
+
+/** What a world that takes another's place knows beyond the other's save. */
+export type Succession = Pick<Setting, 'peerOf' | 'pins' | 'keeps'>;
 
 export class WorldSaves implements Saves {
   /** The saves whose ids are this world's, each with whether its owners are too. */
@@ -46,7 +49,7 @@ export class WorldSaves implements Saves {
     this.firstTick = core.tick;
   }
 
-  save(root: EntityImpl | undefined, options: unknown): Uint8Array {
+  save(root: EntityImpl | undefined, options: unknown, onlyChanges = false): Uint8Array {
     const { core } = this;
     const place = root ? 'entity.save' : 'world.save';
     checkKeys(options, ['version'], place, 'BAD_ARGUMENT');
@@ -66,7 +69,7 @@ export class WorldSaves implements Saves {
       tick: core.tick,
       tickRate: core.protocol.tickRate,
       nextId: core.nextKey,
-      entities: new Capture(core, this.names, !root).run(entities.sort((a, b) => a.key - b.key)),
+      entities: new Capture(core, this.names, !root, onlyChanges).run(entities.sort((a, b) => a.key - b.key)),
     };
     const save = seal(encode(data));
     if (!root) this.remember(fingerprintOf(save), true);
@@ -74,6 +77,23 @@ export class WorldSaves implements Saves {
   }
 
   restore(save: unknown, options: RestoreOptions): EntityImpl | undefined {
+    const restore = this.prepare(save, options);
+    const isWorld = restore.save.kind === 'world';
+    const root = isWorld ? void this.restoreWorld(restore, save as Uint8Array, options) : restore.hierarchy(options);
+    restore.announce();
+    return root;
+  }
+
+  /** Becomes another world, with its ids. @returns What became of each of its entities. */
+  succeed(other: WorldSaves, options: RestoreOptions, succession: Succession): Plan {
+    const save = other.save(undefined, {}, true);
+    const restore = this.prepare(save, options);
+    this.restoreWorld(restore, save, options, succession);
+    restore.announce();
+    return restore.plan;
+  }
+
+  private prepare(save: unknown, options: RestoreOptions): Restore {
     const { core } = this;
     checkKeys(options, ['migrate', 'prefabs', 'components', ...HIERARCHY_KEYS], 'world.restore', 'BAD_ARGUMENT');
     const prefabs = listOf(options.prefabs, PrefabDef, 'prefabs');
@@ -81,13 +101,10 @@ export class WorldSaves implements Saves {
     core.checkUnlocked('A save cannot be restored');
     checkWhole(save, 'world.restore');
     const data = read(save, options.migrate);
-    const restore = new Restore(core, data, definitionsOf(core, prefabs, components), this.names);
-    const root = data.kind === 'world' ? void this.restoreWorld(restore, save, options) : restore.hierarchy(options);
-    restore.announce();
-    return root;
+    return new Restore(core, data, definitionsOf(core, prefabs, components), this.names);
   }
 
-  private restoreWorld(restore: Restore, save: Uint8Array, options: RestoreOptions): void {
+  private restoreWorld(restore: Restore, save: Uint8Array, options: RestoreOptions, succession?: Succession): void {
     const { core, own } = this;
     const misplaced = HIERARCHY_KEYS.find((key) => options[key] !== undefined);
     if (misplaced) throw badArgument(`world.restore got ${misplaced}, but the save is of a whole world. Leave it out.`);
@@ -100,13 +117,14 @@ export class WorldSaves implements Saves {
     try {
       restore.world({
         isYoung: core.tick === this.firstTick,
-        isOwn: own.has(fingerprint),
+        isOwn: succession !== undefined || own.has(fingerprint),
         peerOf: (id) => peers.get(id),
         setTick: (tick) => {
           const { nowMs } = core;
           core.tick = this.firstTick = tick;
           this.host.clockMoved(core.nowMs - nowMs);
         },
+        ...succession,
       });
     } finally {
       this.isRestoring = false;

@@ -15,6 +15,11 @@ export async function join(): Promise<Client> {
     if (token) sessionStorage.setItem(KEY, token);
   });
 
-  if (resume) client = await connect(game, '/', { resume }).catch(() => undefined);
-  return (client ??= await connect(game, '/'));
+  if (resume) client = await enter(resume).catch(() => undefined);
+  return (client ??= await enter());
+}
+
+/** It tries twice, since a server that reloads cuts off whoever is just connecting. */
+function enter(resume?: string): Promise<Client> {
+  return connect(game, '/', { resume }).catch(() => connect(game, '/', { resume }));
 }
