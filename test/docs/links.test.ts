@@ -30,8 +30,8 @@ describe.for(pages)('$path', (page) => {
     expect(broken).toEqual([]);
   });
 
-  test('marks each block as ts, sh or text', () => {
-    expect(blocksOf(page).filter(({ language }) => !['ts', 'sh', 'text'].includes(language))).toEqual([]);
+  test('marks each block as ts, gdscript, sh or text', () => {
+    expect(blocksOf(page).filter(({ language }) => !['ts', 'gdscript', 'sh', 'text'].includes(language))).toEqual([]);
     expect(proseOf(page)).not.toContain('```');
   });
 });

@@ -33,9 +33,16 @@ async function startServer() {
   return { ...server, port: server.output.stdout.trim() };
 }
 
-test('the tarball holds the build, the manual and the template, and nothing else', () => {
+test('the tarball holds the build, the manual, the template and the Godot addon, and nothing else', () => {
   expect(files).toEqual(expect.arrayContaining(['dist/index.js', 'dist/index.d.ts', 'README.md', 'LICENSE']));
-  expect(files.filter((path) => !/^(dist\/|docs\/|template\/|README.md|LICENSE|package.json)/.test(path))).toEqual([]);
+  expect(files).toEqual(
+    expect.arrayContaining(
+      ['plugin.cfg', 'entity.gd', 'entity.gd.uid'].map((name) => `godot/addons/replicore/${name}`),
+    ),
+  );
+  expect(
+    files.filter((path) => !/^(dist\/|docs\/|godot\/addons\/|template\/|README.md|LICENSE|package.json)/.test(path)),
+  ).toEqual([]);
 });
 
 test("a game compiles strictly against it, the library's own declarations included", () => {
