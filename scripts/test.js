@@ -1,7 +1,7 @@
 /** Runs the tests. Arguments go to Vitest, so `npm test -- WORD` runs the files whose path holds WORD. */
 import { spawnSync } from 'node:child_process';
 import { fail, root, run, tool } from './lib/process.js';
-import { provideChromium, provideNats } from './lib/programs.js';
+import { provideChromium, provideGodot, provideNats } from './lib/programs.js';
 import { setUp } from './lib/setup.js';
 
 /** The suites that need a program, and the variable by which they get its path. */
@@ -14,6 +14,7 @@ const NEEDS = [
     variable: 'NATS_SERVER',
     provide: provideNats,
   },
+  { suite: 'test/godot', glob: 'test/godot/**', name: 'Godot 4.6', variable: 'GODOT', provide: provideGodot },
 ];
 
 /** Asks Vitest, so that its filters and options mean the same here as in the run. */
@@ -23,7 +24,7 @@ function selectedFiles(args) {
   return stdout.replaceAll('\\', '/').split('\n');
 }
 
-const fixOf = ({ name, variable }) => `Install ${name.toLowerCase()}, or set ${variable} to its path.`;
+const fixOf = ({ name, variable }) => `Install ${name}, or set ${variable} to its path.`;
 
 await setUp();
 const args = process.argv.slice(2);

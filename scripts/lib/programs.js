@@ -1,9 +1,12 @@
 /** Finds the programs that tests need besides Node, and installs them on Debian where that needs no password. */
+import { spawnSync } from 'node:child_process';
 import { accessSync, constants, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import { unpackFromDebian } from './debian.js';
 import { fail, root, run, TO_STDERR } from './process.js';
 
 const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'chromium.exe'];
+const GODOT_NAMES = ['godot', 'godot4', 'godot.exe'];
 const APT = { ...TO_STDERR, env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
 
 function isProgram(path) {
@@ -15,9 +18,11 @@ function isProgram(path) {
   }
 }
 
-function onPath(names) {
+function onPath(names, fits = () => true) {
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(isProgram);
+  return names
+    .flatMap((name) => folders.map((folder) => resolve(folder, name)))
+    .find((path) => isProgram(path) && fits(path));
 }
 
 function chosenBy(variable, title) {
@@ -27,8 +32,10 @@ function chosenBy(variable, title) {
   return path ?? fail(`${variable} is "${chosen}", which is not a program. Set it to ${title}'s path, or unset it.`);
 }
 
+const isDebian = () => existsSync('/etc/debian_version') && onPath(['apt-get']) !== undefined;
+
 async function prepareApt(news) {
-  if (process.getuid?.() !== 0 || !existsSync('/etc/debian_version') || !onPath(['apt-get'])) return false;
+  if (process.getuid?.() !== 0 || !isDebian()) return false;
   console.error(news);
   await run(['apt-get', 'update', '-qq'], APT);
   return true;
@@ -55,4 +62,24 @@ export async function provideNats() {
   const archive = readdirSync(folder).find((name) => name.endsWith('.deb'));
   if (archive) await run(['dpkg-deb', '--extract', archive, '.'], { ...APT, cwd: folder });
   return find();
+}
+
+/** The probes use editor functions that earlier releases lack. */
+function isRecentGodot(path) {
+  const { stdout } = spawnSync(path, ['--version'], { encoding: 'utf8', timeout: 30_000 });
+  return Number(/^4\.(\d+)/m.exec(stdout ?? '')?.[1]) >= 6;
+}
+
+export async function provideGodot() {
+  const chosen = chosenBy('GODOT', 'Godot 4');
+  if (chosen && !isRecentGodot(chosen))
+    fail(`GODOT is "${chosen}", which is not Godot 4.6 or a later 4. Set it to the path of one, or unset it.`);
+  const folder = join(root, '.cache/godot');
+  const unpacked = () => [join(folder, 'godot')].find((path) => isProgram(path) && isRecentGodot(path));
+  const found = chosen ?? onPath(GODOT_NAMES, isRecentGodot) ?? unpacked();
+  if (found || !isDebian()) return found;
+  // Debian's stable releases have only Godot 3.
+  console.error('Unpacking Godot 4 from Debian sid into .cache, for test/godot...');
+  await unpackFromDebian('sid', 'godot', folder);
+  return unpacked();
 }
