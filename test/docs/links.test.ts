@@ -30,8 +30,9 @@ describe.for(pages)('$path', (page) => {
     expect(broken).toEqual([]);
   });
 
-  test('marks each block as ts, gdscript, sh or text', () => {
-    expect(blocksOf(page).filter(({ language }) => !['ts', 'gdscript', 'sh', 'text'].includes(language))).toEqual([]);
+  test('marks each block with a known language', () => {
+    const known = ['ts', 'gdscript', 'json', 'sh', 'text'];
+    expect(blocksOf(page).filter(({ language }) => !known.includes(language))).toEqual([]);
     expect(proseOf(page)).not.toContain('```');
   });
 });
