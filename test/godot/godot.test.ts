@@ -90,6 +90,16 @@ describe('the dock', () => {
     });
   });
 
+  test('leaves a config of a later version as it is', () => {
+    const message = expect.stringContaining('has the version 2, but this addon reads 1');
+    expect(editor.seen.newer).toEqual({ message, canAdd: false, isSaved: true });
+  });
+
+  test("offers a script's variables first, and warns of an entry that the transform would fight", () => {
+    const message = expect.stringContaining('Remove its global_position');
+    expect(editor.seen.picked).toEqual({ message, first: ['calls', 'health', 'label'] });
+  });
+
   test('undoes and redoes', () => {
     expect(editor.seen.undo).toEqual({ rows: [3, 4, 3, 4], restored: true });
   });

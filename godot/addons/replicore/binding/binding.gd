@@ -133,7 +133,7 @@ func _tie_of(entry: Dictionary, name: String) -> Tie:
 
 
 func _problem_of_entry(tie: Tie) -> String:
-	if _placed and Config.address_of(tie.options) in ["position", "rotation", "quaternion", "transform"]:
+	if _placed and Config.binds_transform(tie.options):
 		return "binds a property that follows the transform. Remove it, or switch off follow_transform."
 	var problem := _problem_of(tie, _registered.values())
 	if problem or not tie.options.has("field"):

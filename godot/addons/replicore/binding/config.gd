@@ -13,6 +13,7 @@ const SMOOTH_TYPES: Array[String] = ["int", "float", "vec2", "vec3", "quat", "co
 const ANGLE_TYPES: Array[String] = ["float", "vec2", "vec3"]
 const TEXT_KEYS: Array[String] = ["path", "property", "type", "field", "name", "getter", "setter"]
 const SMOOTHING_KEYS: Array[String] = ["isAngle", "interpolate", "intervalMs"]
+const TRANSFORM_PROPERTIES: Array[String] = ["position", "rotation", "rotation_degrees", "quaternion", "transform"]
 ## Where [method problems_of] puts what is wrong with a config as a whole.
 const WHOLE := -1
 
@@ -51,6 +52,11 @@ static func address_of(entry: Dictionary) -> String:
 	var path := str(entry.get("path", ""))
 	var property := str(entry.get("property", ""))
 	return "%s:%s" % [path, property] if path else property
+
+
+## Whether the entry binds what the entity's transform would also set.
+static func binds_transform(entry: Dictionary) -> bool:
+	return not entry.get("path") and TRANSFORM_PROPERTIES.has(address_of(entry).trim_prefix("global_"))
 
 
 ## The entry's key in the Properties component.

@@ -10,6 +10,7 @@ const NO_SCENE := "Open a scene to edit what it replicates."
 const NO_ENTITY := "This scene has no ReplicoreEntity node, which holds the config."
 const NO_ENTRIES := "Pick a node and a property, and add it. The root follows the entity's transform without an entry."
 const HINT := "An entry with a field, such as Health.hp, shows that field. One without uses a key of Properties."
+const FOLLOWS := "The root already follows the entity's transform, if it has one. Remove its %s, or switch off Follow Transform."
 
 var _history: EditorUndoRedoManager
 var _edited_scene: Node
@@ -40,7 +41,8 @@ func _init(history: EditorUndoRedoManager = null) -> void:
 	_nodes.custom_minimum_size.x = 160 * editor_scale
 	_nodes.tooltip_text = "The node that has the property"
 	_property.custom_minimum_size.x = 260 * editor_scale
-	_property.placeholder_text = "Property, such as position.x"
+	_property.placeholder_text = "Property, such as scale.x"
+	_property.keep_editing_on_text_submit = true
 	_properties.text = "Pick..."
 	_properties.flat = false
 	_add.text = "Add"
@@ -118,14 +120,19 @@ func _refresh() -> void:
 	_list_nodes()
 	_entity.update_configuration_warnings()
 	if problems:
-		_say(problems.values()[0], true)
+		_say(problems.values()[0], "error_color")
+		return
+	var entries := Config.entries_of(_shown)
+	var doubled := entries.filter(Config.binds_transform)
+	if doubled and _entity.follow_transform:
+		_say(FOLLOWS % doubled[0]["property"], "warning_color")
 	else:
-		_say(HINT if Config.entries_of(_shown) else NO_ENTRIES)
+		_say(HINT if entries else NO_ENTRIES)
 
 
-func _say(text: String, is_error := false) -> void:
+func _say(text: String, color := "font_color") -> void:
 	_message.text = text
-	_message.add_theme_color_override("font_color", get_theme_color("error_color" if is_error else "font_color", "Editor"))
+	_message.add_theme_color_override("font_color", get_theme_color(color, "Editor"))
 
 
 func _list_nodes() -> void:
@@ -147,9 +154,13 @@ func _chosen_path() -> String:
 
 func _list_properties() -> void:
 	var node := Access.node_of({"path": _chosen_path()}, _root)
-	var types := Access.properties_of(node if node else _root)
+	if not node:
+		node = _root
+	var types := Access.properties_of(node)
+	var built_in := ClassDB.class_get_property_list(node.get_class()).map(func(one: Dictionary) -> String: return one["name"])
 	var names := types.keys()
-	names.sort()
+	# The script's own come first, since they are what a game usually replicates.
+	names.sort_custom(func(a: String, b: String) -> bool: return [built_in.has(a), a] < [built_in.has(b), b])
 	var menu := _properties.get_popup()
 	menu.clear()
 	menu.auto_translate_mode = AUTO_TRANSLATE_MODE_DISABLED
@@ -174,6 +185,8 @@ func _add_entry() -> void:
 	var entries := Config.entries_of(_entity.config)
 	if _commit("Add a replicated property", entries + [entry], entries.size()):
 		_property.clear()
+		_refresh()
+		_table.scroll_to_item(_table.get_root().get_child(-1))
 
 
 ## A null value takes the key out.
@@ -212,7 +225,7 @@ func _commit(title: String, entries: Array, changed := Config.WHOLE) -> bool:
 
 func _refuse(problem: String) -> void:
 	_refresh()
-	_say("Not changed. " + problem, true)
+	_say("Not changed. " + problem, "error_color")
 
 
 func _add_entity_node() -> void:

@@ -2,6 +2,7 @@
 extends EditorPlugin
 
 const SCENE := "res://scenes/made_tank.tscn"
+const NEWER_SCENE := "res://scenes/newer_tank.tscn"
 const TITLES: Array[String] = ["Node", "Property", "Type", "Field", "Key", "Angle", "Interpolate", "Interval (ms)", "Getter", "Setter"]
 
 var _dock: Control
@@ -69,6 +70,15 @@ func _run() -> void:
 	EditorInterface.close_scene()
 	await _open()
 	_see("reopened", {"config": _entity().config, "isNew": _entity().get_instance_id() != before, "rows": _table.get_root().get_child_count()})
+
+	await _pick("", "global_position")
+	var menu: PopupMenu = _dock.get_node("Bar/Properties").get_popup()
+	_see("picked", {"message": _message(), "first": range(3).map(menu.get_item_text)})
+
+	_entity().config = {"version": 2, "rules": [1]}
+	EditorInterface.save_scene_as(NEWER_SCENE, false)
+	await _frames()
+	_see("newer", {"message": _message(), "canAdd": _dock.get_node("Bar").visible, "isSaved": FileAccess.get_file_as_string(NEWER_SCENE).contains('"rules": [1]')})
 	get_tree().quit()
 
 
