@@ -161,7 +161,10 @@ export class FrameReader {
     const { input } = this;
     for (let left = isOpening ? input.getCount() : 1; left > 0; left--)
       readRecords(input, undefined, this.mirror, this.records);
-    const gone = new Set(Array.from({ length: input.getCount() }, () => input.getWide()));
-    return { gone, calls: Array.from({ length: input.getCount() }, () => readCallOrResult(input, this.core)) };
+    let gone: Set<number> | undefined;
+    for (let left = input.getCount(); left > 0; left--) (gone ??= new Set()).add(input.getWide());
+    const calls: (Call | Result)[] = [];
+    for (let left = input.getCount(); left > 0; left--) calls.push(readCallOrResult(input, this.core));
+    return { calls, gone: gone ?? NOTHING.gone };
   }
 }

@@ -2,6 +2,7 @@
 import type { Entity } from '../schema/handles.js';
 import { samePlain } from '../schema/values/plain.js';
 import type { Journal } from '../wire/baseline.js';
+import { objects } from '../world/bag.js';
 import type { Column } from '../world/column.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
@@ -39,7 +40,7 @@ export function parentsFirst<T>(items: T[], entityOf: (item: T) => EntityImpl): 
 }
 
 export class ChangeJournal implements Journal {
-  notes: Note[] = [];
+  notes = objects<Note>();
 
   constructor(private readonly core: Core) {}
 
@@ -76,7 +77,7 @@ export class ChangeJournal implements Journal {
   close(): Note[] {
     const { notes } = this;
     if (notes.length === 0) return notes;
-    this.notes = [];
+    this.notes = objects();
     for (const { entity, column } of notes) column.marks[entity.row] = 0;
     return notes;
   }

@@ -7,6 +7,7 @@ import type { Transport } from '../link/transport.js';
 import { Receipts } from '../link/receipts.js';
 import { asSessionError, CALLS, CLOSE, type Hello, helloPacket, LOOSE, MISMATCH } from '../wire/packets.js';
 import { PARTS, PAUSE, readClose, readMismatch, readWelcome, RECEIPT, WELCOME } from '../wire/packets.js';
+import { objects } from '../world/bag.js';
 import type { Core } from '../world/core.js';
 import type { ClientHost } from './options.js';
 import { Resumer } from './resumer.js';
@@ -19,7 +20,7 @@ export class Line {
   readonly resumer: Resumer;
   roomId = '';
   /** Frames and loose calls that wait for `update`, and when each became ready. */
-  readonly inbox: Uint8Array[] = [];
+  readonly inbox = objects<Uint8Array>();
   readonly arrivals: number[] = [];
   /** What ends the session once the inbox is applied. */
   ending: ReplicationError | undefined = undefined;

@@ -8,6 +8,7 @@ import type { Blob } from '../schema/values/blob.js';
 import type { Feed } from '../wire/feed.js';
 import { Layouts } from '../wire/layout.js';
 import type { Receiver } from '../wire/receiver.js';
+import { objects } from '../world/bag.js';
 import { switchOff } from '../world/components.js';
 import type { Core, Load } from '../world/core.js';
 import { allocate, insert } from '../world/create.js';
@@ -23,7 +24,7 @@ import { makeProxy, materializeProxy, runLoad } from './proxies.js';
 import { References } from './references.js';
 import { Shadows } from './shadows.js';
 
-const NONE: readonly EntityImpl[] = [];
+const NONE: readonly EntityImpl[] = /* @__PURE__ */ objects();
 
 function isToggle({ column }: Note): boolean {
   return column.field === undefined;
@@ -53,8 +54,8 @@ export class Mirror implements Receiver {
   readonly shadows: Shadows;
   readonly links: Links;
   /** What this frame has brought, and what it has taken out of a feed. */
-  private fresh: EntityImpl[] = [];
-  private lost: EntityImpl[] = [];
+  private fresh = objects<EntityImpl>();
+  private lost = objects<EntityImpl>();
   saved: [EntityImpl, Store, Blob][] = [];
   private readonly adopted: EntityImpl[] = [];
   /** Runs when a frame's state is in the columns, before any signal. */
@@ -184,8 +185,8 @@ export class Mirror implements Receiver {
    */
   commit(gone: ReadonlySet<number>, runCalls: (isLeaving: (root: EntityImpl) => boolean) => void): void {
     const { fresh, lost, journal } = this;
-    if (fresh.length > 0) this.fresh = [];
-    if (lost.length > 0) this.lost = [];
+    if (fresh.length > 0) this.fresh = objects();
+    if (lost.length > 0) this.lost = objects();
     const leaving = lost.length > 0 ? lost.filter(this.isLeaving) : lost;
     this.references.noteReferrers(fresh, journal);
     // A reference to a component reads null while that is switched off.
@@ -252,7 +253,7 @@ export class Mirror implements Receiver {
 
   private despawn(roots: readonly EntityImpl[]): void {
     const { references, journal } = this;
-    const members: EntityImpl[] = [];
+    const members = objects<EntityImpl>();
     const collect = (member: EntityImpl): unknown => members.push(member);
     for (const root of roots) {
       eachMember(root, collect);

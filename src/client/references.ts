@@ -1,4 +1,5 @@
 /** Knows which fields refer to each id, so that they signal a change when it streams in or out (rule F2). */
+import { objects } from '../world/bag.js';
 import type { Column } from '../world/column.js';
 import type { EntityImpl } from '../world/entity.js';
 import { LOCAL } from '../world/flags.js';
@@ -14,7 +15,7 @@ interface Referrer {
 export class References {
   private readonly byId = new Map<number, Set<Referrer>>();
   private readonly byField = new Map<Column, Map<EntityImpl, Referrer>>();
-  private readonly columns: (readonly Column[])[] = [];
+  private readonly columns = objects<readonly Column[]>();
 
   columnsOf(table: Table): readonly Column[] {
     return (this.columns[table.index] ??= table.columns.filter(

@@ -7,11 +7,6 @@ import { atan2 } from './atan.js';
 /** Above this many steps, sines are computed instead of looked up. */
 const TABLE_STEPS = 8192;
 
-/** The yaw of a quaternion whose x and z are 0. */
-export function yawSteps(y: number, w: number, scale: number): number {
-  return Math.floor(2 * atan2(y, w) * scale + 0.5);
-}
-
 export class Euler {
   /** Steps per radian. */
   readonly scale: number;
@@ -22,9 +17,14 @@ export class Euler {
     this.scale = steps / (2 * Math.PI);
   }
 
+  /** For a quaternion whose x and z are 0. No fraction goes in or out, since a call that is not inlined would box it. */
+  yawSteps(quat: Float64Array, from: number): number {
+    return Math.floor(2 * atan2(quat[from + 1], quat[from + 3]) * this.scale + 0.5);
+  }
+
   toSteps(quat: Float64Array, from: number, out: Float64Array, to: number): void {
     if (quat[from] !== 0 || quat[from + 2] !== 0) return this.tiltedToSteps(quat, from, out, to);
-    out[to] = yawSteps(quat[from + 1], quat[from + 3], this.scale);
+    out[to] = this.yawSteps(quat, from);
     out[to + 1] = out[to + 2] = 0;
   }
 

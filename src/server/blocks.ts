@@ -6,7 +6,7 @@ import type { Layouts } from '../wire/layout.js';
 import { MotionWriter, type Sleeper } from '../wire/motion-writer.js';
 import { RecordWriter } from '../wire/record.js';
 import { writeRecords } from '../wire/snapshot.js';
-import { grown } from '../world/bag.js';
+import { type Bag, grown, objects } from '../world/bag.js';
 import type { ServerFeed } from './feed.js';
 
 export class Blocks {
@@ -19,24 +19,24 @@ export class Blocks {
   motionBounds = new Int32Array(0);
   private readonly freeNumbers: number[] = [];
   /** The feeds that had movers after the last tick. */
-  private readonly moving: ServerFeed[] = [];
+  private readonly moving = objects<ServerFeed>();
 
   constructor(private readonly layouts: Layouts<ServerFeed>) {
     this.records = new RecordWriter(layouts);
   }
 
-  encodeEvents(eventful: readonly ServerFeed[]): void {
+  encodeEvents({ items: eventful, size }: Bag<ServerFeed>): void {
     const { events: out, layouts } = this;
     out.reset();
     this.snapshots.reset();
-    for (let i = 0; i < eventful.length; i++) {
+    for (let i = 0; i < size; i++) {
       const feed = eventful[i];
       feed.woke = feed.movers === 0;
       feed.departuresFrom = out.bitLength;
       writeDepartures(out, feed, feed.events!, layouts);
       feed.departuresTo = out.bitLength;
     }
-    for (let i = 0; i < eventful.length; i++) {
+    for (let i = 0; i < size; i++) {
       const feed = eventful[i];
       feed.arrivalsFrom = out.bitLength;
       writeArrivals(out, feed, feed.events!, layouts, feed.holders.length > 0 ? this.records : undefined);

@@ -1,7 +1,8 @@
 /** Containers and their feeds, as the server keeps them. */
-import { Events } from '../wire/events.js';
+import type { Events } from '../wire/events.js';
 import { Feed } from '../wire/feed.js';
 import type { Layouts } from '../wire/layout.js';
+import { objects } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
 import type { Edits } from './parts.js';
 import type { Rule } from './rules.js';
@@ -12,7 +13,7 @@ export const WORLD = 'world';
 
 /** A grid cell, or a named set of hierarchies. */
 export class Container {
-  readonly feeds: ServerFeed[] = [];
+  readonly feeds = objects<ServerFeed>();
 
   /** @param name Undefined for a cell. */
   constructor(
@@ -29,7 +30,7 @@ export class Container {
 export class ServerFeed extends Feed {
   /** The last pass over a view that wanted it. */
   stamp = 0;
-  readonly holders: ViewImpl[] = [];
+  readonly holders = objects<ViewImpl>();
   events: Events | undefined = undefined;
   /** Where this tick's departures and arrivals are in the events sink. */
   departuresFrom = 0;
@@ -72,12 +73,6 @@ export class ServerFeed extends Feed {
 
   get isEmpty(): boolean {
     return this.members.length === 0 && !this.resting?.bounds.length;
-  }
-
-  /** @param eventful Collects the feeds that have events. */
-  eventsFor(eventful: ServerFeed[]): Events {
-    if (this.events === undefined) eventful.push(this);
-    return (this.events ??= new Events());
   }
 }
 

@@ -1,6 +1,7 @@
 /** Chooses each view's feeds. The choice depends only on how things stand, so it is made anew only when they change. */
 import type { Layouts } from '../wire/layout.js';
 import { firstResting } from '../wire/snapshot.js';
+import { objects } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
 import { readGround } from '../world/transforms.js';
 import { hierarchyRootOf } from '../world/tree.js';
@@ -42,10 +43,10 @@ export function inSnapshotOrder(a: ServerFeed, b: ServerFeed): number {
 
 export class Interest {
   private stamp = 0;
-  private readonly wanted: ServerFeed[] = [];
+  private readonly wanted = objects<ServerFeed>();
   /** What the view that is choosing has just let go of. */
-  private readonly dropped: ServerFeed[] = [];
-  private readonly near: Container[] = [];
+  private readonly dropped = objects<ServerFeed>();
+  private readonly near = objects<Container>();
   private readonly hidden = new Set<ServerFeed>();
   /** A follow lasts through the tick in which its entity is despawned, or a player would miss their own end. */
   private readonly ended = new WeakSet<Follow>();

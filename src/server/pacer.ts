@@ -76,12 +76,12 @@ export class Pacer {
       const feed = eventful.items[i];
       const queue = this.queues.get(feed)!;
       const { changed, leaving, waking, entering } = feed.events!;
-      for (const entity of changed) this.due.push(entity);
-      for (const entity of leaving) {
+      for (const entity of changed.toArray()) this.due.push(entity);
+      for (const entity of leaving.toArray()) {
         const trace = queue.delete(entity);
         if (trace && !entity.alive) queue.ended.push(trace);
       }
-      for (const entity of [...waking, ...entering]) {
+      for (const entity of [...waking.toArray(), ...entering.toArray()]) {
         const slot = this.slotOf(entity);
         if (slot < feed.movers) queue.fresh.push([slot, queue.add(this.traceOf(entity, this.layouts.core.tick - 1))]);
       }

@@ -30,7 +30,7 @@ export class Edits {
     const { byTable, core } = this.layouts;
     this.encoded.clear();
     // One that has also left has another's slot by now, which does no harm, since the removal marked its own.
-    for (const { table, row } of events?.changed ?? []) this.change(byTable[table.index].slots[row]);
+    for (const { table, row } of events?.changed.toArray() ?? []) this.change(byTable[table.index].slots[row]);
     for (let part = 0; part * PART_SLOTS < movers; part++) this.movedTicks[part] = core.tick;
   }
 }

@@ -8,6 +8,7 @@ import type { Table } from '../world/table.js';
 import { rawsOf, worldPoseOf } from '../world/transforms.js';
 import { eachIndependent, eachMember, eachNode, hierarchyRootOf, nodeParentOf, nodeRootOf } from '../world/tree.js';
 import type { Containers } from './containers.js';
+import { Eventful } from './eventful.js';
 import type { ServerFeed, Solo } from './feed.js';
 import { isAsMapped, RESTING, runOf } from './resting.js';
 import type { Rules } from './rules.js';
@@ -33,8 +34,7 @@ function sortTables({ items, size }: Bag<Table>): void {
 }
 
 export class Placer {
-  /** The feeds that have events in this tick. */
-  readonly eventful: ServerFeed[] = [];
+  readonly eventful = new Eventful();
   /** Entities that were despawned in this tick. Their rows are freed once it has been sent. */
   readonly dead = new Bag<EntityImpl>();
   /** Entities with more news than that they moved on. */
@@ -85,7 +85,7 @@ export class Placer {
   eachQueued(isWanted: (table: Table) => boolean, visit: (entity: EntityImpl, flags: number) => void): void {
     const { touched } = this.layouts.core;
     sortTables(touched);
-    for (const table of touched.items.slice(0, touched.size).filter(isWanted)) {
+    for (const table of touched.toArray().filter(isWanted)) {
       const { queue } = table;
       for (let i = 0, end = queue.size; i < end; i++)
         visit(table.entities[queue.items[i]]!, table.flags[queue.items[i]]);
@@ -175,8 +175,8 @@ export class Placer {
     const rested = from !== undefined && slots[root.row] === RESTING;
     const rests = (from === undefined || rested) && isAsMapped(root, this.layouts);
     if (from === feed && rests === rested) return false;
-    if (rested) (from.eventsFor(this.eventful).roused ??= new Runs()).add(...runOf(root));
-    if (rests) (feed.eventsFor(this.eventful).rested ??= new Runs()).add(...runOf(root));
+    if (rested) (this.eventful.of(from).roused ??= new Runs()).add(...runOf(root));
+    if (rests) (this.eventful.of(feed).rested ??= new Runs()).add(...runOf(root));
     if (root.entry.members.length === 1) this.transfer(root, feed, rests);
     else this.transferAll(root, feed, rests);
     if (from?.solo && from !== feed) this.reviewRest(root, from.solo);
@@ -191,7 +191,7 @@ export class Placer {
     const { table, row } = entity;
     const { feeds, slots, baseline } = this.layouts.of(table);
     const from = feeds[row];
-    if (from && slots[row] !== RESTING) from.eventsFor(this.eventful).leaving.push(entity);
+    if (from && slots[row] !== RESTING) this.eventful.of(from).leaving.push(entity);
     else slots[row] = rests ? RESTING : 0;
     feeds[row] = feed;
     this.watcher.moved(entity, from, feed);
@@ -199,7 +199,7 @@ export class Placer {
     if (!baseline.isMoving(row)) baseline.reset(row);
     unsteady(entity);
     table.flags[row] |= ENTERING;
-    feed.eventsFor(this.eventful).entering.push(entity);
+    this.eventful.of(feed).entering.push(entity);
   }
 
   /** Takes a despawned or released entity out of its feed. It keeps the feed's name until the tick is sent. */
@@ -212,7 +212,7 @@ export class Placer {
     table.flags[row] &= isReleased ? ~(LINKED | MOVED) : ~LINKED;
     if (!feed) return;
     if (isRoot && feed.solo) this.reviewRest(entity, feed.solo);
-    const events = feed.eventsFor(this.eventful);
+    const events = this.eventful.of(feed);
     const hasNews = !isReleased && (table.flags[row] & (MOVED | CHANGED)) !== 0;
     const last = isReleased ? feed : this.lastFeedOf(entity, feed);
     const rested = slots[row] === RESTING;
@@ -249,12 +249,12 @@ export class Placer {
     const flags = table.flags[row];
     const feed = feeds[row];
     if (feed === undefined || flags & (DEAD | ENTERING) || slots[row] === RESTING) return;
-    if (flags & (CHANGED | LINKED)) feed.eventsFor(this.eventful).changed.push(entity);
+    if (flags & (CHANGED | LINKED)) this.eventful.of(feed).changed.push(entity);
     if (flags & LINKED) this.noteRelinked(entity, feed);
     const lanes = flags & MOVED && !baseline.isMoving(row) ? baseline.differences(row) : 0;
     if (lanes === 0) return;
     baseline.movers.start(row, lanes);
-    feed.eventsFor(this.eventful).waking.push(entity);
+    this.eventful.of(feed).waking.push(entity);
   }
 
   private noteRelinked(root: EntityImpl, feed: ServerFeed): void {
@@ -268,9 +268,9 @@ export class Placer {
       settleRows(special, this.layouts);
       special.clear();
     }
-    if (eventful.length === 0) return;
-    settleFeeds(eventful, this.containers);
-    eventful.length = 0;
+    if (eventful.feeds.size === 0) return;
+    settleFeeds(eventful.feeds, this.containers);
+    eventful.clear();
   }
 
   /** Call once the tick is sent. */

@@ -79,7 +79,7 @@ export class Replicator implements PlacementWatcher {
       if (this.pulls.inUse) this.updatePulls();
       placer.run();
       if (outbox.isSending) outbox.placeVisitors(placer, this.rules);
-      blocks.encodeEvents(placer.eventful);
+      blocks.encodeEvents(placer.eventful.feeds);
       const isAnyPaced = this.noteEvents(open);
       placer.settle();
       blocks.encodeMotion(isAnyPaced);
@@ -140,9 +140,7 @@ export class Replicator implements PlacementWatcher {
 
   private updatePulls(): void {
     const { pulls, core } = this;
-    const holders = core.guarded.items
-      .slice(0, core.guarded.size)
-      .filter(({ table }) => pulls.columnsOf(table).length > 0);
+    const holders = core.guarded.toArray().filter(({ table }) => pulls.columnsOf(table).length > 0);
     this.placer.eachQueued(
       ({ entry }) => entry !== undefined,
       (entity, flags) => {

@@ -18,17 +18,14 @@ export function settleRows({ items, size }: Bag<EntityImpl>, layouts: Layouts): 
   }
 }
 
-function settleEntering(entering: readonly EntityImpl[]): void {
-  for (let i = 0; i < entering.length; i++) entering[i].table.flags[entering[i].row] &= ~ENTERING;
+function settleEntering({ items, size }: Bag<EntityImpl>): void {
+  for (let i = 0; i < size; i++) items[i].table.flags[items[i].row] &= ~ENTERING;
 }
 
-export function settleFeeds(eventful: readonly ServerFeed[], containers: Containers): void {
-  for (let i = 0; i < eventful.length; i++) {
-    const feed = eventful[i];
-    const { entering } = feed.events!;
-    feed.events = undefined;
-    containers.watch(feed);
-    if (entering.length > 0) settleEntering(entering);
+export function settleFeeds({ items, size }: Bag<ServerFeed>, containers: Containers): void {
+  for (let i = 0; i < size; i++) {
+    containers.watch(items[i]);
+    settleEntering(items[i].events!.entering);
   }
 }
 

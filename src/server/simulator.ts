@@ -52,8 +52,11 @@ export class Simulator extends Runner {
 
   /** The part of a tick between its calls and `onTick`. */
   step(connections: readonly Controller[], nowMs: number): void {
-    const { simulations, takesInput } = this.core.protocol;
-    if (!takesInput) return;
+    if (this.core.protocol.takesInput) this.stepAll(connections, nowMs);
+  }
+
+  private stepAll(connections: readonly Controller[], nowMs: number): void {
+    const { simulations } = this.core.protocol;
     this.connections = connections;
     const remote = this.core.relay?.controllers() as readonly Controller[] | undefined;
     for (const connection of remote ? [...connections, ...remote] : connections) {

@@ -10,6 +10,7 @@ import { bitsFor } from '../bits/codes.js';
 import type { BitSink } from '../bits/sink.js';
 import type { BitSource } from '../bits/source.js';
 import { malformed } from '../errors.js';
+import { Bag } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
 import { DEAD, LINKED, MOVED } from '../world/flags.js';
 import type { Feed } from './feed.js';
@@ -24,12 +25,24 @@ import { readChange, writeChange } from './values.js';
 
 /** What has happened to a feed since its last block. */
 export class Events {
-  readonly changed: EntityImpl[] = [];
-  readonly leaving: EntityImpl[] = [];
-  readonly waking: EntityImpl[] = [];
-  readonly entering: EntityImpl[] = [];
+  readonly changed = new Bag<EntityImpl>();
+  readonly leaving = new Bag<EntityImpl>();
+  readonly waking = new Bag<EntityImpl>();
+  readonly entering = new Bag<EntityImpl>();
   roused: Runs | undefined = undefined;
   rested: Runs | undefined = undefined;
+
+  get size(): number {
+    return this.changed.size + this.leaving.size + this.waking.size + this.entering.size;
+  }
+
+  clear(): void {
+    this.changed.clear();
+    this.leaving.clear();
+    this.waking.clear();
+    this.entering.clear();
+    this.roused = this.rested = undefined;
+  }
 }
 
 const NO_RUNS = new Runs();
@@ -56,16 +69,16 @@ function writeFields(out: BitSink, layout: Layout, entity: EntityImpl): void {
 }
 
 export function writeDepartures(out: BitSink, feed: Feed, { changed, leaving }: Events, layouts: Layouts): void {
-  out.putSmall(changed.length);
-  for (let i = 0; i < changed.length; i++) {
-    const entity = changed[i];
+  out.putSmall(changed.size);
+  for (let i = 0; i < changed.size; i++) {
+    const entity = changed.items[i];
     const layout = layouts.byTable[entity.table.index];
     writeSlot(out, feed, layout, entity.row);
     writeFields(out, layout, entity);
   }
-  out.putSmall(leaving.length);
-  for (let i = 0; i < leaving.length; i++) {
-    const { table, row } = leaving[i];
+  out.putSmall(leaving.size);
+  for (let i = 0; i < leaving.size; i++) {
+    const { table, row } = leaving.items[i];
     const layout = layouts.byTable[table.index];
     const { baseline } = layout;
     writeSlot(out, feed, layout, row);
@@ -91,18 +104,18 @@ export function writeArrivals(
     events.rested?.forEach((from, to) => feed.restingRuns().add(from, to));
   }
   const { waking, entering } = events;
-  out.putSmall(waking.length);
-  for (let i = 0; i < waking.length; i++) {
-    const { table, row } = waking[i];
+  out.putSmall(waking.size);
+  for (let i = 0; i < waking.size; i++) {
+    const { table, row } = waking.items[i];
     const layout = layouts.byTable[table.index];
     const { pool, placeOf, lanes } = layout.baseline.movers;
     writeSlot(out, feed, layout, row);
     out.put(pool[placeOf[row] + SLOTS.MASK], lanes);
     feed.wake(layout.slots[row]);
   }
-  records?.begin(out, entering.length);
-  for (let i = 0; i < entering.length; i++) {
-    const entity = entering[i];
+  records?.begin(out, entering.size);
+  for (let i = 0; i < entering.size; i++) {
+    const entity = entering.items[i];
     records?.write(out, entity);
     feed.add(entity, layouts.byTable[entity.table.index].baseline.isMoving(entity.row));
   }

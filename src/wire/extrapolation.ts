@@ -1,5 +1,5 @@
 /** Rounds the columns of a table's movers into their pool, and finds the errors of extrapolating them. */
-import { type Euler, yawSteps } from '../math/euler.js';
+import type { Euler } from '../math/euler.js';
 import type { Baseline, Track } from './baseline.js';
 import { type Movers, NO_COUNT, SLOTS } from './movers.js';
 
@@ -32,14 +32,13 @@ function sampleNumbers({ pool, size, end, span }: Movers, { column, step, lane }
 }
 
 function sampleRotations({ pool, size, end, span }: Movers, { column: { data }, lane }: Track, euler: Euler): void {
-  const { scale } = euler;
   const samples = VELOCITY + 2 * span + lane;
   for (let place = size; place < end; place = (place + size) | 0) {
     const from = pool[place + ROW] << 2;
     const at = (place + samples) | 0;
     // What is upright has only its yaw to work out.
     if (data[from] === 0 && data[from + 2] === 0) {
-      pool[at] = near(yawSteps(data[from + 1], data[from + 3], scale));
+      pool[at] = near(euler.yawSteps(data, from));
       pool[at + 1] = pool[at + 2] = 0;
     } else {
       euler.toSteps(data, from, angles, 0);

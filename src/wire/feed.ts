@@ -2,11 +2,12 @@
  * A feed as both ends keep it. Blocks address members by slot, and the members that move fill the first slots, so
  * motion needs no ids. Both ends must make the same edits in the same order.
  */
+import { objects } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
 import { Runs } from './runs.js';
 
 export class Feed {
-  readonly members: EntityImpl[] = [];
+  readonly members = objects<EntityImpl>();
   /** How many of the first members move. */
   movers = 0;
   /** On the server, while it has movers: where the bounds of its motion are kept. */
@@ -54,9 +55,9 @@ export class Feed {
 
 /** The feeds of one view, in the order that both ends know. */
 export class FeedList<F extends Feed> {
-  readonly feeds: F[] = [];
+  readonly feeds = objects<F>();
   /** Those with movers, in the order in which their motion is joined, and their numbers. */
-  readonly moving: F[] = [];
+  readonly moving = objects<F>();
   readonly movingNumbers: number[] = [];
 
   add(feed: F): void {

@@ -1,6 +1,6 @@
 /** How the rows of one table travel, and which feed each is in. */
 import type { Raw } from '../schema/values/type.js';
-import { grown, lengthened } from '../world/bag.js';
+import { grown, lengthened, objects } from '../world/bag.js';
 import type { Column } from '../world/column.js';
 import type { Core } from '../world/core.js';
 import type { EntityImpl } from '../world/entity.js';
@@ -26,7 +26,7 @@ export class Layout<F extends Feed = Feed> {
   readonly shadows: readonly Column[];
   readonly isRoot: boolean;
   readonly entryIndex: number;
-  feeds: (F | undefined)[] = [];
+  feeds = objects<F | undefined>();
   /** On the server, each row's place among its feed's members; -1 while it rests as its map has it. */
   slots = new Int32Array(0);
   private readonly moving: readonly NumberColumn[];
@@ -94,14 +94,18 @@ export class Layout<F extends Feed = Feed> {
 /** The layouts of one world's tables. */
 export class Layouts<F extends Feed = Feed> {
   /** By table number. Any table with a member in a feed has one here, grown to fit it. */
-  readonly byTable: Layout<F>[] = [];
+  readonly byTable = objects<Layout<F>>();
 
   constructor(readonly core: Core) {}
 
   of(table: Table): Layout<F> {
-    const layout = (this.byTable[table.index] ??= new Layout<F>(table));
+    const layout = (table.index < this.byTable.length ? this.byTable[table.index] : undefined) ?? this.add(table);
     if (layout.feeds.length < table.capacity) layout.fit();
     return layout;
+  }
+
+  private add(table: Table): Layout<F> {
+    return (this.byTable[table.index] = new Layout<F>(table));
   }
 
   feedOf(entity: EntityImpl): F | undefined {

@@ -2,7 +2,7 @@
 import type { BitSource } from '../bits/source.js';
 import { malformed } from '../errors.js';
 import type { Baseline, Journal, Track } from './baseline.js';
-import { grown } from '../world/bag.js';
+import { grown, objects } from '../world/bag.js';
 import type { Feed } from './feed.js';
 import type { Layout } from './layout.js';
 import { SLOTS } from './movers.js';
@@ -57,8 +57,8 @@ function publishTrack({ baseline, pairs, end }: Steps, { column, lane, mask, ste
 
 export class MotionReader {
   /** By table number. */
-  private readonly steps: Steps[] = [];
-  private readonly pending: Steps[] = [];
+  private readonly steps = objects<Steps>();
+  private readonly pending = objects<Steps>();
 
   constructor(
     private readonly layouts: readonly Layout[],

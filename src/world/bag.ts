@@ -2,18 +2,32 @@
 
 const KEPT = 1024;
 
+const NO_OBJECTS: readonly unknown[] = /* @__PURE__ */ [{}].slice(1);
+
+/**
+ * An empty array for objects. `[]` starts as an array of integers, and changes its shape with the first object. Each
+ * new feed, client or room would then throw out the compiled code that uses it, and leave that slower for good.
+ */
+export function objects<T>(): T[] {
+  return NO_OBJECTS.slice() as T[];
+}
+
 export class Bag<T> {
-  items: T[] = [];
+  items = objects<T>();
   size = 0;
 
   push(item: T): void {
     this.items[this.size++] = item;
   }
 
+  toArray(): T[] {
+    return this.items.slice(0, this.size);
+  }
+
   clear(): void {
     const { items, size } = this;
     this.size = 0;
-    if (items.length > KEPT && size < items.length / 8) this.items = [];
+    if (items.length > KEPT && 8 * size < items.length) this.items = objects();
     else if (size > 0 && typeof items[0] === 'object') for (let i = 0; i < size; i++) items[i] = undefined as T;
   }
 }

@@ -10,7 +10,7 @@ import type { CallDef } from '../schema/calls.js';
 import type { ComponentDef } from '../schema/component.js';
 import type { Peer } from '../schema/handles.js';
 import { type RefRule, Rejection, type Scope, wrongType } from '../schema/values/type.js';
-import { Bag } from './bag.js';
+import { Bag, objects } from './bag.js';
 import { EntityImpl } from './entity.js';
 import { readOnlyNow } from './failures.js';
 import { BUILDING, GONE } from './flags.js';
@@ -77,7 +77,7 @@ export class Core implements Scope {
   readonly reporter = new Reporter();
   readonly signals = new Signals(this.reporter);
   readonly index = new IdIndex();
-  readonly tables: Table[] = [];
+  readonly tables = objects<Table>();
   /** Tables with queued rows, and entities with a guarded field that changed. */
   readonly touched = new Bag<Table>();
   readonly guarded = new Bag<EntityImpl>();

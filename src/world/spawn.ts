@@ -4,6 +4,7 @@ import { PrefabDef } from '../assets/prefab.js';
 import { checkKeys, isRecord } from '../checks.js';
 import { badArgument, messageOf, ReplicationError, show } from '../errors.js';
 import type { Peer } from '../schema/handles.js';
+import { objects } from './bag.js';
 import type { Core, Load } from './core.js';
 import { allocate, enter, insert } from './create.js';
 import { destroy } from './despawn.js';
@@ -89,7 +90,7 @@ export function spawn(
     throw error;
   }
   // Most prefabs are one entity, and pushing to an empty list makes room for 17.
-  const made = parent || entries.length > 1 ? [] : [root];
+  const made = parent || entries.length > 1 ? objects<EntityImpl>() : [root];
   if (made.length === 0) insert(root, parent, made, true);
   else enter(root);
   if (owner) giveAll(root, owner);

@@ -4,7 +4,7 @@ import { badArgument, show } from '../errors.js';
 import type { ComponentDef, PrototypeDef } from '../schema/component.js';
 import type { Raw } from '../schema/values/type.js';
 import { type ComponentAccessor, makeAccessor, retireAccessor } from './accessor.js';
-import { lengthened } from './bag.js';
+import { lengthened, objects } from './bag.js';
 import type { Column } from './column.js';
 import { fieldOf } from './failures.js';
 import { ABSENT } from './flags.js';
@@ -14,12 +14,12 @@ import { ValueColumn } from './value-column.js';
 
 export class Store {
   /** By field number. */
-  readonly columns: Column[] = [];
+  readonly columns = objects<Column>();
   /** For an optional item: the column that sends whether it is switched on. */
   toggle: Column | undefined = undefined;
   present = new Uint8Array(0);
   /** Made on first use and kept. The array only grows once one is asked for, and entities hold the usual one's. */
-  accessors: (ComponentAccessor | undefined)[] = [];
+  accessors = objects<ComponentAccessor | undefined>();
   private copies: Map<number, Record<string, unknown>> | undefined = undefined;
 
   /** @param index Its place in the table, and in the prototypes of the table's blueprints. */

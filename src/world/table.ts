@@ -9,7 +9,7 @@ import { NumberType } from '../schema/values/number.js';
 import { BoolType } from '../schema/values/scalars.js';
 import type { ValueType } from '../schema/values/type.js';
 import { VectorType } from '../schema/values/vector.js';
-import { Bag, grown, lengthened } from './bag.js';
+import { Bag, grown, lengthened, objects } from './bag.js';
 import type { Column, ColumnSetup } from './column.js';
 import type { Core } from './core.js';
 import type { EntityImpl } from './entity.js';
@@ -42,7 +42,7 @@ export class Table {
   readonly usual: ComponentDef | null;
   /** Whether its transform travels in world space (rule N5). */
   readonly independent: boolean;
-  entities: (EntityImpl | undefined)[] = [];
+  entities = objects<EntityImpl | undefined>();
   flags = new Uint8Array(0);
   /** On a client, a bit for each guard whose fields it gets. */
   seen = new Int32Array(0);
