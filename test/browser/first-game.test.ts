@@ -161,6 +161,8 @@ test('two tabs play together under dev, and stay who they are through edits', { 
   }
   await editor.close();
 
+  // Vite restarts for this, and must go on telling of the changes below.
+  await reloads(() => writeFileSync(join(project, '.env'), 'VITE_MOOD=fine'));
   await fails(/game\.qtn:1:\d+/, () => writeFileSync(join(project, 'game.qtn'), 'component Mood { nothing Joy; }'));
   await reloads(() => edit('game.qtn', 'nothing', 'int'));
   expect(read('src/generated/index.ts')).toContain('Mood');

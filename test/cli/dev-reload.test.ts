@@ -4,7 +4,9 @@ import { createServer } from 'node:http';
 import { type Client, component, map, message, prefab, protocol, Replicated, room, t, Transform2D } from 'replicore';
 import { connect } from 'replicore/client';
 import { expect, onTestFinished, test } from 'vitest';
+import { Faults } from '../../src/cli/dev/faults.js';
 import { Generation, type Outcome } from '../../src/cli/dev/generation.js';
+import { Reloader } from '../../src/cli/dev/reloader.js';
 import { until } from '../hosts/loopback.js';
 
 function version({ fields = {}, gold = 1, children = {}, rocks = ['a'], options = { permanent: true } }: Shape = {}) {
@@ -206,4 +208,21 @@ test('rooms that were made on demand keep their ids, options, locks and seats', 
   await until(() => b.log.length === 2 && clients.every(({ status }) => status === 'connected'));
   expect(await b.server.rooms.list()).toEqual(before);
   expect((await join(b.game, { seat })).roomId).toBe(clients[1].roomId);
+});
+
+test('code that changed while it was loading is neither run nor blamed', async () => {
+  let printed = '';
+  const print = (text: string) => void (printed += text);
+  const terminal = { out: print, err: print };
+  const reloader = new Reloader(new Faults('/game', terminal), terminal);
+  onTestFinished(() => reloader.close());
+  const [torn, whole] = [version(), version()];
+  const loads = [boom, torn.rooms, whole.rooms];
+  async function load() {
+    const roomsOf = loads.shift()!;
+    if (loads.length > 0) reloader.changed('/game/room.ts', { server: true, page: false });
+    return { rooms: roomsOf(), restoreOptions: {}, close: async () => {} };
+  }
+  await reloader.start({ serveOptions: {}, generate() {}, load } as never);
+  expect([printed, torn.server, whole.chest.alive]).toEqual(['', undefined, true]);
 });

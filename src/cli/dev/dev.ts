@@ -94,7 +94,7 @@ export async function dev(entry: string, options: DevOptions, terminal: Terminal
   terminal.out('Saving a file reloads the game. Type r and Enter for a new world, or Ctrl+C to stop.\n');
   const input = createInterface({ input: process.stdin }).on(
     'line',
-    (line) => line.trim() === 'r' && reloader.restart(),
+    (line) => line.trim() === 'r' && reloader.startAfresh(),
   );
 
   await interrupted;

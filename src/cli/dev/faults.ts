@@ -22,7 +22,9 @@ function framesOf(error: unknown, root: string): string[] {
   if (!(error instanceof Error)) return [];
   const lines = (error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line));
   const own = lines.map(withPath).filter((line) => line.includes(root + sep) && !line.includes('node_modules'));
-  return own.length > 0 ? own.slice(0, MOST_FRAMES) : framesOf(error.cause, root);
+  // Vite runs each module in an eval, which then names whatever has no name.
+  const plain = own.slice(0, MOST_FRAMES).map((line) => line.replace(/at (?:\S+[. ])?eval \((.*)\)$/, 'at $1'));
+  return plain.length > 0 ? plain : framesOf(error.cause, root);
 }
 
 /** `import.meta.glob` names a file from the module that loads it, and a terminal needs it from the project. */

@@ -34,7 +34,8 @@ interface Heir {
 }
 
 function noPlaceFor({ kind }: Instance, why: string): ReplicationError {
-  return new ReplicationError('SAVE_MISMATCH', `A room of the kind ${kind} is running, but ${why}.`);
+  const fix = 'Undo the change, or type r and Enter for a new world';
+  return new ReplicationError('BAD_DEFINITION', `A room of the kind ${kind} is running, but ${why}. ${fix}.`);
 }
 
 export class Generation implements Supervisor {

@@ -65,11 +65,16 @@ export class Reloader implements Watcher {
     return true;
   }
 
+  restarted(): void {
+    this.isPageStale = true;
+    void this.ask(SETTLE_MS);
+  }
+
   pageFailed(error: unknown): void {
     this.terminal.err(`${this.faults.describe(error)}\nOpen pages run on with the code that they have.\n`);
   }
 
-  restart(): void {
+  startAfresh(): void {
     this.wantsNewWorld = true;
     void this.ask(0);
   }
@@ -90,12 +95,17 @@ export class Reloader implements Watcher {
 
   private async reload(project: Project): Promise<void> {
     const old = this.current;
-    const keepsWorld = !this.wantsNewWorld;
-    this.wantsNewWorld = false;
     this.faults.forget();
     if (this.isQtnStale) project.generate();
     this.isQtnStale = false;
-    const next = new Generation(await inTime(project.load(), 'Loading the modules'), keepsWorld ? old : undefined);
+    const code = await inTime(project.load(), 'Loading the modules').catch((error: unknown) => {
+      if (!this.isDue) throw error;
+    });
+    // Vite runs a module twice if a file changes meanwhile. Neither that code nor its errors are the project's.
+    if (!code || this.isDue) return code?.close();
+    const keepsWorld = !this.wantsNewWorld;
+    this.wantsNewWorld = false;
+    const next = new Generation(code, keepsWorld ? old : undefined);
     try {
       const started = next.start(project.serveOptions, (outcome) => {
         this.current = next;
@@ -137,6 +147,8 @@ export class Reloader implements Watcher {
         : 'The game starts once that is fixed.';
     const message = `${this.faults.describe(error)}\n${advice}`;
     this.hasFailed = true;
+    // Or the fix, whenever it came, would drop the world.
+    this.wantsNewWorld &&= this.isDue;
     this.terminal.err(`${message}\n`);
     this.project!.vite.environments.client.hot.send({ type: 'error', err: { message, stack: '' } });
   }

@@ -12,6 +12,8 @@ export type Vite = typeof import('vite');
 export interface Watcher {
   /** @returns Whether the page must wait for the server before it takes this change. */
   changed(file: string, users: { readonly server: boolean; readonly page: boolean }): boolean;
+  /** Vite has started afresh, and no longer knows which files the server uses. */
+  restarted(): void;
   /** A file that only the page uses does not compile. */
   pageFailed(error: unknown): void;
 }
@@ -57,6 +59,11 @@ function holdUpdates(watcher: Watcher): Plugin {
   }
   return {
     name: 'replicore',
+    // Vite restarts after a change of its config or of a .env file, and has no hook for the end of that.
+    configureServer(server) {
+      const restart = server.restart.bind(server);
+      server.restart = (...args) => restart(...args).then(() => watcher.restarted());
+    },
     hotUpdate: {
       order: 'post',
       handler(update) {
