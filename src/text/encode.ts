@@ -3,13 +3,15 @@ import { readSource } from './decode.js';
 
 /** A line that was there before keeps its own ending, so that a file with mixed ones changes only where it was edited. */
 function withEndings(text: string, old: string, usual: string): string {
-  const endings = new Map<string, string[]>();
   const parts = old.split(/(\r\n?|\n)/);
+  const lines = text.split('\n');
+  // With no line added or removed, those that were edited keep theirs too.
+  if (parts.length === 2 * lines.length - 1) return lines.map((line, i) => line + (parts[2 * i + 1] ?? '')).join('');
+  const endings = new Map<string, string[]>();
   for (let i = parts.length - 3; i >= 0; i -= 2) {
     if (!endings.has(parts[i])) endings.set(parts[i], []);
     endings.get(parts[i])!.push(parts[i + 1]);
   }
-  const lines = text.split('\n');
   return lines.map((line, i) => (i < lines.length - 1 ? line + (endings.get(line)?.pop() ?? usual) : line)).join('');
 }
 

@@ -89,7 +89,8 @@ describe('checking', () => {
     ],
     [CART, '"interpolated"', '"predicted"', 'The protocol sample has no simulation for Cart'],
   ])("it finds what the game's code would refuse in %s", async (file, from, to, message) => {
-    const { change } = await start();
+    const { change, write } = await start();
+    write('unrelated.replication.json', '{');
     expect(await change(file, from, to)).toMatchObject({
       outcome: 'refused',
       problems: [{ message: expect.stringContaining(message) }],
@@ -127,7 +128,7 @@ describe('saving', () => {
     ['UTF-8', (text) => Buffer.from(text)],
     ['a BOM and CRLF', (text) => Buffer.from(`\ufeff${crlf(text)}`)],
     ['CR', (text) => Buffer.from(text.replaceAll('\n', '\r'))],
-    ['mixed line ends', (text) => Buffer.from(text.replace('1,\n', '1,\r\n').replace('  },\n', '  },\r\n'))],
+    ['mixed line ends', (text) => Buffer.from(text.replace('1,\n', '1,\r\n').replace('} },\n', '} },\r\n'))],
     ['UTF-16LE', (text) => utf16(`\ufeff${crlf(text)}`)],
     ['UTF-16BE with no BOM', (text) => utf16(text).swap16()],
   ])('a file in %s changes only where it was edited', async (_name, encode) => {
@@ -135,12 +136,22 @@ describe('saving', () => {
     const text = `// Clé 🗝\n${read(GATE)}`;
     write(GATE, encode(text));
     fs.chmodSync(join(root, GATE), 0o640);
+    if (process.geteuid?.() === 0) fs.chownSync(join(root, GATE), 1234, 1234);
+    const { mode, uid, gid } = fs.statSync(join(root, GATE));
     const before = everything(root);
     const expected = encode(text.replace('40', '55'));
     expect(await change(GATE, '40', '55')).toEqual({ outcome: 'saved', revision: revisionOf(expected) });
     expect(fs.readFileSync(join(root, GATE))).toEqual(expected);
-    expect(fs.statSync(join(root, GATE)).mode & 0o777).toBe(0o640);
+    expect(fs.statSync(join(root, GATE))).toMatchObject({ mode, uid, gid });
     expect(everything(root)).toEqual(before);
+  });
+
+  test('lines keep their mixed endings when one is added', async () => {
+    const { read, write, change } = await start();
+    const text = read(GATE).replace('"Gate",\n', '"Gate",\r\n');
+    write(GATE, text);
+    await change(GATE, '// A gate', '// More.\n// A gate');
+    expect(read(GATE)).toBe(`// More.\n${text}`);
   });
 
   test('the old file is replaced whole, so one who is reading it gets all of it', async () => {

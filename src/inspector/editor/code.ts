@@ -85,11 +85,12 @@ export class Code {
 
   /** Finds what would stop the game from starting with assets that are faultless in themselves. */
   checkUse({ prefabs, prototypes, maps }: Game, findings: Findings): void {
+    const before = findings.problems.length;
     const assets = new LoadedAssets([...prefabs.values()], [...prototypes.values()], maps);
     for (const { demands } of new Set(this.protocols.flatMap(originsOf))) {
       for (const [call, demand] of demands) attempt(() => demand(assets), findings, `The game calls ${call}. `);
     }
-    if (findings.problems.length > 0) return;
+    if (findings.problems.length > before) return;
     for (const { name, simulations, catalogs } of this.protocols) {
       const renewed = simulations.map((simulation) => {
         const { subject } = simulation;

@@ -49,6 +49,18 @@ function realPathOf(path: string): string {
   return join(realPathOf(dirname(path)), basename(path));
 }
 
+function copyRights({ mode, uid, gid }: fs.Stats, path: string): void {
+  // Otherwise a server in a container would take the file from its author. Nobody but root may give one away.
+  if (process.geteuid?.() === 0) {
+    try {
+      fs.chownSync(path, uid, gid);
+    } catch {
+      // Some mounts have no owners.
+    }
+  }
+  fs.chmodSync(path, mode);
+}
+
 export function revisionOf(bytes: Uint8Array): string {
   return createHash('sha256').update(bytes).digest('base64url');
 }
@@ -150,7 +162,7 @@ export class Project {
     try {
       if (revision === null) fs.mkdirSync(dirname(path), { recursive: true });
       fs.writeFileSync(temporary, bytes, { flag: 'wx', flush: true });
-      if (old) fs.chmodSync(temporary, old.mode);
+      if (old) copyRights(old, temporary);
       const now = this.read(file);
       if ((now ? revisionOf(now) : null) !== revision) return false;
       fs.renameSync(temporary, path);

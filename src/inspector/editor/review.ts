@@ -1,5 +1,6 @@
 /** Checks the project as it would be if one file had another text. */
 import type { ProtocolDef } from '../../assets/protocol.js';
+import { CONFIG_FILE } from '../../files/declaration.js';
 import type { Definitions } from '../../files/definitions.js';
 import { Findings } from '../../files/findings.js';
 import { checkFiles, type Contents, type Game } from '../../files/game.js';
@@ -34,7 +35,8 @@ export class Reviewer {
     let game = code.game(hasMapFiles);
     try {
       game = checkFiles(files, code.known, game, findings);
-      if (findings.problems.length === 0) code.checkUse(game, findings);
+      // A faulty config leaves the assets whole.
+      if (findings.problems.every(({ file }) => CONFIG_FILE.test(file ?? ''))) code.checkUse(game, findings);
     } catch (error) {
       // There are too many to go on.
       if (error instanceof FileError) return { game, problems: error.problems };
