@@ -47,7 +47,7 @@ export function ComponentCard(props: Props) {
         {inherited && <span class="badge">{given === undefined ? 'inherited' : 'overridden'}</span>}
         <span class="gap" />
         {(isOptional || !FIXED.includes(name)) && (
-          <label class="row muted">
+          <label class="row muted" title="It starts switched off, and the game may add and remove it">
             <input
               type="checkbox"
               aria-label={`${name} is optional`}

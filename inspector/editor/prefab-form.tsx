@@ -4,8 +4,9 @@ import { useParam } from '../route.js';
 import { TextInput } from '../widgets/text-input.js';
 import { ComponentCard } from './component-card.js';
 import { Faults, faultsIn, type FormProps, Pick, Row, wordFor } from './controls.js';
-import { type Path, removeValue, renameKey, setValue } from './edits.js';
+import { type Path, removeValue, setValue } from './edits.js';
 import { type Entity, entityOf, flatten, membersOf, own } from './entities.js';
+import { renameChild } from './rename.js';
 
 /** Entities in the list. Others are edited in the text. */
 const MAX_SHOWN = 2000;
@@ -98,8 +99,8 @@ function EntityForm(props: EntityProps) {
     const renamed = names.with(-1, name);
     if (all.some((other) => other !== entity && idOf(other) === renamed.join('/')))
       throw new Error('Another child has this name.');
-    if (!/^[^/]+$/.test(name)) throw new Error('A name may not be empty, or hold a /.');
-    edit((text) => renameKey(text, path, name));
+    if (/^\.{0,2}$|\//.test(name)) throw new Error('A name may not be empty, . or .., or hold a /.');
+    edit((text) => renameChild(text, entity, name, all, catalog));
     choose(renamed);
   };
   const pathsWith = (component: string | undefined): string[] =>

@@ -5,7 +5,7 @@ import { status, usePoll } from '../api.js';
 import { changes, drafts, open } from '../editor/draft.js';
 import { Files } from '../editor/files.js';
 import { Workbench } from '../editor/workbench.js';
-import { go, useParam } from '../route.js';
+import { go, paramOf, useParam } from '../route.js';
 import { Empty, Panel, Problem } from '../widgets/panel.js';
 
 const LIST_EVERY_MS = 1500;
@@ -25,7 +25,8 @@ export function AssetsView() {
   const state = status.use();
   useEffect(() => {
     if (file === undefined) return;
-    if (named === undefined) go({ file });
+    // An effect runs late, and a file may have been chosen meanwhile.
+    if (paramOf('file') === undefined) go({ file });
     open(file).then(
       () => setFailure(undefined),
       (error: unknown) => setFailure({ file, error }),

@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
 import type { Page } from 'playwright-core';
 import { bind, parseReplicationConfig, room, World } from 'replicore';
-import { expect, test } from 'vitest';
-import { Engine, Everything, Switch } from '../assets/sample/components.js';
+import { connect } from 'replicore/client';
+import { serve } from 'replicore/node';
+import { expect, onTestFinished, test } from 'vitest';
+import { Engine, Everything, Health, Switch } from '../assets/sample/components.js';
 import { Lamp, makeProject } from '../editor/project.js';
 import { PATIENCE, useInspector } from './inspector.js';
 
@@ -36,8 +39,8 @@ function handsOn(page: Page) {
 async function start(project = makeProject(), setup = (_server, _assets) => {}) {
   const { game, assets } = await project.load();
   const kind = room(game, { permanent: true }, (server) => setup(server, assets));
-  const { page } = await inspect(kind, { view: 'assets', root: project.root });
-  return { ...project, ...handsOn(page) };
+  const { page, host, join } = await inspect(kind, { view: 'assets', root: project.root });
+  return { ...project, ...handsOn(page), host, join, game };
 }
 
 async function spawned(load, name: string) {
@@ -53,11 +56,12 @@ test("a prefab's values, components, children and references are edited, and the
   await pick('Add a component', 'Lamp');
   await input('Lamp.lit').check();
   await click('Add a child');
-  await type('Name', 'wicket');
   await pick('Add a component', 'Door');
   await choose('lever');
-  expect(await input('Switch.target').locator('option').allInnerTexts()).toEqual(['none', '/', 'wicket']);
-  await pick('Switch.target', 'wicket');
+  expect(await input('Switch.target').locator('option').allInnerTexts()).toEqual(['none', '/', 'child']);
+  await pick('Switch.target', 'child');
+  await choose('child');
+  await type('Name', 'wicket');
   await save();
   expect(read(GATE)).toBe(`// A gate with its own lever.
 {
@@ -72,6 +76,32 @@ test("a prefab's values, components, children and references are edited, and the
 `);
   const gate = await spawned(load, 'Gate');
   expect([gate.get(Lamp).lit, gate.children[0].get(Switch).target.name]).toEqual([true, 'wicket']);
+});
+
+test('a saved edit reaches a client of the restarted server, and the editor carries on', async () => {
+  const setup = ({ world }, assets) => void world.spawn(assets.prefab('Gate'), { with: { Health: {} } });
+  const { open, type, save, read, load, root, host, join, game } = await start(makeProject(), setup);
+  const healthsOn = (client) => [...client.world.query(Health)].map((one) => one.get(Health).hp);
+  const sees = (client, hp: number) => expect.poll(() => healthsOn(client), PATIENCE).toEqual([hp]);
+  const first = await join(game);
+  await sees(first, 40);
+  first.close();
+  await open(GATE);
+  await type('Health.hp', '75');
+  await save();
+  await type('Health.hp', '76');
+
+  const port = Number(new URL(host.url).port);
+  await host.close();
+  const next = await load();
+  const kind = room(next.game, { permanent: true }, (server) => setup(server, next.assets));
+  const restarted = await serve(kind, { port, inspector: { root } });
+  onTestFinished(() => restarted.close());
+  const second = await connect(next.game, restarted.url);
+  onTestFinished(() => second.close());
+  await sees(second, 75);
+  await save();
+  expect(read(GATE)).toContain('"hp": 76');
 });
 
 test('a variant shows what it inherits, and writes only what is changed', async () => {
@@ -200,4 +230,41 @@ test('names, values and comments are shown as text, whatever they hold', async (
   await sees('Problems', `There is no component "${html}"`);
   expect([await input('View.asset').inputValue(), await text()]).toEqual([html, content]);
   expect(await page.locator('main img, main b').count()).toBe(0);
+});
+
+/** A value with each of its parts in turn replaced by one of another kind. */
+function* spoilt(value) {
+  yield* [null, 5, 'x', [[]], { a: {} }];
+  if (typeof value !== 'object' || value === null) return;
+  for (const key of Object.keys(value)) {
+    for (const part of spoilt(value[key])) yield Object.assign(structuredClone(value), { [key]: part });
+  }
+}
+
+test('no form breaks on what is typed into its text', async () => {
+  const { page, input, open, read, write } = await start();
+  const entry = { path: 'a', property: 'b', type: 'float', name: 'n', intervalMs: 1, getter: 'g' };
+  write('a.replication.json', JSON.stringify({ version: 1, entries: [entry, { property: 'c', field: 'Health.hp' }] }));
+  const deep = [
+    '['.repeat(3000) + ']'.repeat(3000),
+    `${'{"prefab":"a","children":{"a":'.repeat(300)}1${'}}'.repeat(300)}`,
+  ];
+  for (const file of [GATE, 'carts/Racer.prefab.json', 'carts/Fast.prototype.json', 'a.replication.json']) {
+    await open(file);
+    const form = input(file).locator('.details, .config');
+    await form.waitFor();
+    const texts = [...spoilt(parse(read(file)))].map((value) => JSON.stringify(value));
+    await input('Text of the file').evaluate(
+      async (area, texts) => {
+        for (const text of texts) {
+          area.value = text;
+          area.dispatchEvent(new Event('input'));
+          await new Promise((rendered) => setTimeout(rendered));
+        }
+      },
+      [...texts, ...(file === GATE ? deep : []), read(file)],
+    );
+    await form.waitFor();
+    await page.getByText('No problems').waitFor();
+  }
 });
