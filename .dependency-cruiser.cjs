@@ -12,7 +12,7 @@ const LAYERS = [
   ['link/'],
   ['motion/'],
   ['server/', 'client/', 'bindings/'],
-  ['session/', 'cluster/', 'json/'],
+  ['session/', 'cluster/', 'recording/', 'json/'],
   ['index.ts'],
   ['files/'],
   ['browser/', 'node/', 'inspector/', 'testing/', 'three/', 'react/'],

@@ -7,6 +7,11 @@ import { loadLibrary, NodePeer } from './peer.js';
 
 export type { ConnectOptions } from '../browser/connect.js';
 export { offline, type OfflineOptions } from '../browser/offline.js';
+export type { ReplayOptions } from '../browser/recordings.js';
+export { openReplay, record } from './recordings.js';
+export type { RecordingSink } from '../recording/outlet.js';
+export type { Recording, RecordOptions } from '../recording/record.js';
+export type { Replay } from '../recording/replay.js';
 export { type ListOptions, listRooms } from '../browser/rooms.js';
 
 /** `ws` keeps its limit in a signed 32-bit integer. */
