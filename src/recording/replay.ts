@@ -206,6 +206,8 @@ export class Replay extends Client {
   #seek(tick: number): void {
     const landing = prepareSeek(this.#protocol, this.#host.limits, this.#reel, tick);
     [this.#cursor, this.#position] = [landing.cursor, tick];
+    // It lets go of the exact values that the frames had for prediction.
+    this.applier.motion.restart();
     this.#show(() => landing.apply(this.applier));
   }
 

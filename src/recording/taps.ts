@@ -13,7 +13,7 @@ import type { Writer } from './writer.js';
 export type Guard = (work: () => void) => void;
 
 /** No connection ever has this id, so a spectator owns nothing. */
-const SPECTATOR_ID = Number.MAX_SAFE_INTEGER;
+export const SPECTATOR_ID = Number.MAX_SAFE_INTEGER;
 
 const clientTaps = /* @__PURE__ */ new WeakMap<Applier, Set<(packet: Uint8Array) => void>>();
 
