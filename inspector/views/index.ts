@@ -4,6 +4,7 @@ import { BytesView } from './bytes.js';
 import { CallsView } from './calls.js';
 import { EntitiesView } from './entities.js';
 import { MapView } from './map.js';
+import { RecordingsView } from './recordings.js';
 import { RoomsView } from './rooms.js';
 import type { View } from './view.js';
 
@@ -16,4 +17,5 @@ export const VIEWS: readonly View[] = [
   { id: 'bytes', title: 'Bytes', View: BytesView, needsRoom: true },
   { id: 'calls', title: 'Calls', View: CallsView, needsRoom: true },
   { id: 'assets', title: 'Assets', View: AssetsView },
+  { id: 'recordings', title: 'Recordings', View: RecordingsView },
 ];

@@ -8,6 +8,7 @@ import { VirtualList } from './virtual-list.js';
 
 interface Props {
   readonly world: string;
+  readonly moment?: number;
   readonly tree: TreeName;
   readonly filter: string;
   /** The entity to bring into sight, and the one whose row stands for it in this tree. */
@@ -18,11 +19,12 @@ interface Props {
 
 const MOST_ROWS = 500;
 
-export function Tree({ world, tree, filter, chosen, marked, onChoose }: Props) {
+export function Tree({ world, moment, tree, filter, chosen, marked, onChoose }: Props) {
   const [open, setOpen] = useState<readonly RowId[]>([]);
   const [range, setRange] = useState({ from: 0, count: 0 });
   const [reveal, setReveal] = useState<{ row: number; total: number }>();
-  const { data, error } = usePoll('world.rows', { world, tree, filter, open, ...range }, 1000, true);
+  const { data, error, refresh } = usePoll('world.rows', { world, tree, filter, open, ...range }, 1000, true);
+  useEffect(() => void (moment !== undefined && refresh()), [moment]);
   // Until the rows of the opened tree have come, the list must already be long enough to scroll there.
   useEffect(() => setReveal(undefined), [data]);
   useEffect(() => {

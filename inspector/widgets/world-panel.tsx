@@ -10,15 +10,17 @@ import { Tree } from './tree.js';
 interface Props {
   /** A room's id, or a name in the host's `worlds`. */
   readonly world: string;
+  /** Changes when the world has jumped, so that the trees follow at once. */
+  readonly moment?: number;
   /** More about the chosen entity. */
   readonly below?: (entity: number) => ComponentChildren;
 }
 
-export function WorldPanel({ world, below }: Props) {
+export function WorldPanel({ world, moment, below }: Props) {
   const [entity, choose] = useId('entity');
   const [filter, setFilter] = useState('');
   const { data, error, refresh } = usePoll('world.entity', entity === undefined ? undefined : { world, entity }, 200);
-  const shared = { world, filter, chosen: entity, onChoose: choose };
+  const shared = { world, moment, filter, chosen: entity, onChoose: choose };
   const search = (
     <input
       type="search"

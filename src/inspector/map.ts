@@ -152,7 +152,7 @@ function viewsOf({ sessions }: Workings) {
   }));
 }
 
-function checkArea(area: unknown): Area {
+export function checkArea(area: unknown): Area {
   if (!Array.isArray(area) || area.length !== 4) throw badArgument(`area needs four numbers, but is ${show(area)}.`);
   for (const side of area) checkNumber(side, -Number.MAX_VALUE, Number.MAX_VALUE, 'A side of area');
   return area as unknown as Area;

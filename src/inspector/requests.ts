@@ -5,6 +5,8 @@ import type { Inspected } from './inspected.js';
 import { linkRequests } from './links.js';
 import { loadRequests } from './load.js';
 import { mapRequests } from './map.js';
+import { recordingRequests } from './recordings.js';
+import { replayRequests } from './replays.js';
 import { roomRequests } from './rooms.js';
 import { twinRequests } from './twins.js';
 import { worldRequests } from './world.js';
@@ -17,6 +19,8 @@ export function requestsOf(host: Inspected) {
     ...mapRequests(host),
     ...twinRequests(host),
     ...callRequests(host),
+    ...recordingRequests(host),
+    ...replayRequests(host),
     ...worldRequests(host),
     ...editorRequests(host),
   };

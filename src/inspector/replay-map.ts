@@ -1,0 +1,40 @@
+/** Where the nodes of a replay are. A client's world has no containers, so they are all looked at. */
+import type { Core } from '../world/core.js';
+import { readGround } from '../world/transforms.js';
+import type { Area } from './map.js';
+import { mention } from './world.js';
+
+const MOST_DOTS = 4000;
+const MOST_OWNED = 200;
+
+const ground = new Float64Array(2);
+
+/** Without an area, it is of everything. Of too many dots it keeps one in `oneIn`. */
+export function placesIn({ tables }: Core, area: Area | undefined) {
+  const all: [id: number, x: number, y: number, kind: number, isHeld: number][] = [];
+  const kinds: string[] = [];
+  const owned: { owner: number; id: number; name: string; x: number; y: number }[] = [];
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const { entry, entities, independent } of tables) {
+    let kind = -1;
+    for (const entity of entry ? entities : []) {
+      if (!entity?.alive || !entity.isRoot || (entity.extra?.parent && !independent)) continue;
+      if (!readGround(entity, ground)) continue;
+      const [x, y] = [ground[0], ground[1]];
+      [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(bottom, y)];
+      if (area && !(x >= area[0] && y >= area[1] && x <= area[2] && y <= area[3])) continue;
+      if (kind < 0) kind = kinds.includes(entry!.name) ? kinds.indexOf(entry!.name) : kinds.push(entry!.name) - 1;
+      all.push([entity.key, x, y, kind, 1]);
+      const owner = entity.extra?.owner?.id;
+      if (owner !== undefined && owned.length < MOST_OWNED) owned.push({ ...mention(entity), owner, x, y });
+    }
+  }
+  // By id, so that the same ones are drawn at every tick.
+  let [dots, oneIn] = [all, 1];
+  while (dots.length > MOST_DOTS) {
+    oneIn *= 2;
+    dots = dots.filter(([id]) => (Math.imul(id, 0x9e3779b1) >>> 0) * oneIn < 2 ** 32);
+  }
+  const extent: Area | undefined = left <= right ? [left, top, right, bottom] : undefined;
+  return { dots, kinds, oneIn, owned, extent };
+}
