@@ -30,10 +30,10 @@ function useMoment(name: string, wanted: { opening: number; tick: number; area: 
   return last.current;
 }
 
-function mapOf({ places: { dots, kinds, owned, extent } }: Moment): MapData {
+function mapOf({ places: { dots, stride, kinds, owned, extent } }: Moment): MapData {
   const views = owned.map(({ owner, ...place }) => ({ connection: owner, follows: [{ ...place, radius: null }] }));
   const nothing = { cell: 0, merged: 1, tiles: [], named: [], namedCount: 0, cluster: undefined };
-  return { ...nothing, extent, found: { dots, kinds }, views };
+  return { ...nothing, extent, found: { dots, stride, kinds }, views };
 }
 
 /** All that has been seen so far, so that the camera does not follow whatever moves furthest. */
@@ -51,7 +51,7 @@ function useExtent(seen: Area | undefined): Area | undefined {
   return all.current;
 }
 
-function Key({ places: { kinds, oneIn } }: Moment) {
+function Key({ places: { kinds, stride } }: Moment) {
   return (
     <div class="key">
       {kinds.toSorted().map((kind) => (
@@ -60,7 +60,7 @@ function Key({ places: { kinds, oneIn } }: Moment) {
           {kind}
         </span>
       ))}
-      {oneIn > 1 && <span class="muted">One in {count(oneIn)} is drawn. Zoom in for all.</span>}
+      {stride > 1 && <span class="muted">One entity in {count(stride)} is drawn. Zoom in for all.</span>}
     </div>
   );
 }

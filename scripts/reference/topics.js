@@ -74,6 +74,10 @@ export const TOPICS = {
       'sessions.md#modes': 'offline OfflineOptions',
       'rooms.md#listing': 'listRooms ListOptions',
     },
+    'Recording and replay': {
+      'recordings.md#recording': 'record RecordOptions Recording RecordingSink',
+      'recordings.md#playing': 'openReplay ReplayOptions Replay',
+    },
   },
   'replicore/node': {
     Serving: {
@@ -84,6 +88,7 @@ export const TOPICS = {
       'inspector.md': 'InspectorOptions',
     },
     'Save files': { 'saves.md#files': 'writeSave readSave ReadSaveOptions' },
+    'Recording files': { 'recordings.md#recording': 'record RecordOptions Recording RecordingSink' },
   },
   'replicore/assets': {
     'Asset files': { 'assets.md#loading': 'loadAssets readAssetFiles Assets AssetFiles FileError Problem' },

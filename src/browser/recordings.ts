@@ -9,6 +9,7 @@ import { Reel, type Source, sourceOf } from '../recording/reel.js';
 import { Replay } from '../recording/replay.js';
 import { now } from './drive.js';
 
+/** What `openReplay` takes. */
 export interface ReplayOptions {
   /** Leaves `replay.update()` to the game loop. */
   readonly manual?: boolean;

@@ -9,7 +9,7 @@ const MOST_OWNED = 200;
 
 const ground = new Float64Array(2);
 
-/** Without an area, it is of everything. Of too many dots it keeps one in `oneIn`. */
+/** Without an area, it is of everything. Of too many dots it keeps one in `stride`. */
 export function placesIn({ tables }: Core, area: Area | undefined) {
   const all: [id: number, x: number, y: number, kind: number, isHeld: number][] = [];
   const kinds: string[] = [];
@@ -23,18 +23,19 @@ export function placesIn({ tables }: Core, area: Area | undefined) {
       const [x, y] = [ground[0], ground[1]];
       [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(bottom, y)];
       if (area && !(x >= area[0] && y >= area[1] && x <= area[2] && y <= area[3])) continue;
-      if (kind < 0) kind = kinds.includes(entry!.name) ? kinds.indexOf(entry!.name) : kinds.push(entry!.name) - 1;
+      const { name } = entry!.prefab ?? entry!;
+      if (kind < 0) kind = kinds.includes(name) ? kinds.indexOf(name) : kinds.push(name) - 1;
       all.push([entity.key, x, y, kind, 1]);
       const owner = entity.extra?.owner?.id;
       if (owner !== undefined && owned.length < MOST_OWNED) owned.push({ ...mention(entity), owner, x, y });
     }
   }
   // By id, so that the same ones are drawn at every tick.
-  let [dots, oneIn] = [all, 1];
+  let [dots, stride] = [all, 1];
   while (dots.length > MOST_DOTS) {
-    oneIn *= 2;
-    dots = dots.filter(([id]) => (Math.imul(id, 0x9e3779b1) >>> 0) * oneIn < 2 ** 32);
+    stride *= 2;
+    dots = dots.filter(([id]) => (Math.imul(id, 0x9e3779b1) >>> 0) * stride < 2 ** 32);
   }
   const extent: Area | undefined = left <= right ? [left, top, right, bottom] : undefined;
-  return { dots, kinds, oneIn, owned, extent };
+  return { dots, kinds, stride, owned, extent };
 }

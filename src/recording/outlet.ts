@@ -4,7 +4,9 @@ import { messageOf, ReplicationError } from '../errors.js';
 
 /** Where a recording goes. The writer of a `WritableStream` is one. A promise that it returns is waited for. */
 export interface RecordingSink {
+  /** Takes the next bytes, which it may keep. */
   write(bytes: Uint8Array<ArrayBuffer>): unknown;
+  /** Runs once, after the last write. */
   close?(): unknown;
 }
 

@@ -11,6 +11,7 @@ import { Outlet, type RecordingSink } from './outlet.js';
 import { type Guard, tapClient, tapConnection, tapServer } from './taps.js';
 import { Writer } from './writer.js';
 
+/** What `record` takes. */
 export interface RecordOptions {
   /** On a server: records what this connection is sent, and not the whole world. */
   readonly player?: Peer;
@@ -20,9 +21,11 @@ export interface RecordOptions {
   readonly keyFrameMs?: number;
 }
 
+/** A recording that `record` has started. */
 export interface Recording {
-  /** Its size and length so far. */
+  /** Its size so far. */
   readonly bytes: number;
+  /** How much of the match it holds so far. */
   readonly durationMs: number;
   /** Settles when it has ended, for any reason, and all is written. It rejects if writing failed. */
   readonly done: Promise<void>;

@@ -25,9 +25,11 @@ const MOST_ASKED = 100;
 /** Thirty thirtieths of a second must not reach into the next tick. */
 const ROUNDING = 1e-6;
 
+/** A client that plays a recording. `openReplay` makes one. */
 export class Replay extends Client {
-  /** The ticks that it can be at. They are the recorded server's. */
+  /** The first tick that it can be at. Its ticks are the recorded server's. */
   readonly firstTick: number;
+  /** The last tick that it can be at. */
   readonly lastTick: number;
   /** Whether the file lacks its end, as after a crash or while it is still being written. */
   readonly cutOff: boolean;
@@ -77,10 +79,12 @@ export class Replay extends Client {
     this.onClose(() => reel.source.close?.());
   }
 
+  /** `'connected'` until it is closed. */
   override get status(): ClientStatus {
     return this.closeReason ? 'closed' : 'connected';
   }
 
+  /** Always 1. */
   override get progress(): number {
     return 1;
   }
@@ -90,6 +94,7 @@ export class Replay extends Client {
     return Math.ceil(this.#position - ROUNDING);
   }
 
+  /** Whether time stands still for it. */
   get paused(): boolean {
     return this.#paused;
   }
@@ -112,6 +117,7 @@ export class Replay extends Client {
     });
   }
 
+  /** Stops its time until `play`. It can still be stepped and sought in. */
   pause(): void {
     this.#paused = true;
     // A `play` that is still waiting was called first.

@@ -92,7 +92,7 @@ test("a crowd is thinned on the map, and the game's hooks do not run", async () 
   const { at } = await start({ counting: countingRoom, hill: room(hill, {}, () => {}) }, { 'a.replay': stop() });
   materialize.mockClear();
   const { places } = await at('a.replay');
-  expect([places.oneIn, Math.round(places.dots.length / 100), places.extent]).toEqual([2, 25, [0, 0, 4999, 0]]);
+  expect([places.stride, Math.round(places.dots.length / 100), places.extent]).toEqual([2, 25, [0, 0, 4999, 0]]);
   expect((await at('a.replay', { area: [0.5, -1, 10.5, 1] })).places.dots).toHaveLength(10);
   expect(materialize).not.toHaveBeenCalled();
 });
