@@ -9,14 +9,14 @@ import { HOST_DEFAULTS } from '../../src/node/host-limits.js';
 import { WIRE_VERSION } from '../../src/wire/packets.js';
 import { RESIDUALS } from '../../src/wire/residuals.js';
 import { ENTRY_POINTS, errorsIn, exportsOf, programOf, stringsOf } from './compiler.js';
-import { type Example, examplesOf, pages, root } from './pages.js';
+import { type Example, examplesOf, pages, root, tutorial } from './pages.js';
 
 // Inside the project, so that the files find its packages.
 mkdirSync(join(root, '.cache'), { recursive: true });
 const folder = mkdtempSync(join(root, '.cache/docs-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const examples = pages.flatMap(examplesOf);
+const examples = pages.filter((page) => page !== tutorial).flatMap(examplesOf);
 const fileOf = ({ name }: Example): string => join(folder, name);
 for (const example of examples) {
   mkdirSync(dirname(fileOf(example)), { recursive: true });

@@ -14,6 +14,8 @@ export const ENTRY_POINTS = {
   'replicore/three': join(root, 'src/three/index.ts'),
 };
 
+export const PATHS = Object.fromEntries(Object.entries(ENTRY_POINTS).map(([name, file]) => [name, [file]]));
+
 export function programOf(files: readonly string[]): ts.Program {
   return ts.createProgram([...files, ...Object.values(ENTRY_POINTS)], {
     strict: true,
@@ -25,7 +27,7 @@ export function programOf(files: readonly string[]): ts.Program {
     lib: ['lib.es2023.d.ts', 'lib.dom.d.ts'],
     types: ['node'],
     typeRoots: [join(root, 'node_modules/@types')],
-    paths: Object.fromEntries(Object.entries(ENTRY_POINTS).map(([name, file]) => [name, [file]])),
+    paths: PATHS,
   });
 }
 

@@ -4,6 +4,9 @@ import { join, posix } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { blocksOf, type Page, pages, proseOf, root } from './pages.js';
 
+/** The tutorial's edits have their own test, and Colyseus's code needs packages that are not installed. */
+const OTHER_LANGUAGES: Record<string, string[]> = { 'docs/tutorial.md': ['diff'], 'docs/colyseus.md': ['js'] };
+
 function linksOf(page: Page): { path: string; anchor: string | undefined }[] {
   return [...proseOf(page).matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]*))?\)/g)].map(([, target, anchor]) => ({
     path: target ? posix.join(posix.dirname(page.path), target) : page.path,
@@ -31,7 +34,7 @@ describe.for(pages)('$path', (page) => {
   });
 
   test('marks each block with a known language', () => {
-    const known = ['ts', 'gdscript', 'json', 'sh', 'text'];
+    const known = ['ts', 'gdscript', 'json', 'sh', 'text', ...(OTHER_LANGUAGES[page.path] ?? [])];
     expect(blocksOf(page).filter(({ language }) => !known.includes(language))).toEqual([]);
     expect(proseOf(page)).not.toContain('```');
   });

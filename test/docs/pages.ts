@@ -6,14 +6,14 @@ import { fileURLToPath } from 'node:url';
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
 export interface Page {
-  /** From the root, such as `docs/guide.md`. */
+  /** From the root, such as `docs/world.md`. */
   readonly path: string;
   readonly text: string;
 }
 
 export interface Example {
   readonly page: Page;
-  /** Such as `guide/game.ts`: each page has a folder, so its files can import each other. */
+  /** Such as `rooms/game.ts`: each page has a folder, so its files can import each other. */
   readonly name: string;
   /** Each line stands where it does on the page, so an error's line number is the page's. */
   readonly lines: string[];
@@ -24,6 +24,9 @@ const FENCE = /^```(\w*)\n(.*?)^```$/gms;
 export const pages: readonly Page[] = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)]
   .filter((path) => path.endsWith('.md'))
   .map((path) => ({ path, text: readFileSync(join(root, path), 'utf8').replaceAll('\r\n', '\n') }));
+
+/** Its blocks are files and edits of a whole project, so it has a test of its own. */
+export const tutorial = pages.find(({ path }) => path === 'docs/tutorial.md')!;
 
 export function proseOf({ text }: Page): string {
   return text.replace(FENCE, '');
