@@ -87,6 +87,7 @@ export const TOPICS = {
       'networks.md#webrtc': 'DatagramOptions',
       'inspector.md': 'InspectorOptions',
     },
+    'Load tests': { 'bots.md#the-script': 'Bot' },
     'Save files': { 'saves.md#files': 'writeSave readSave ReadSaveOptions' },
     'Recording files': { 'recordings.md#recording': 'record RecordOptions Recording RecordingSink' },
   },

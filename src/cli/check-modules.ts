@@ -30,17 +30,23 @@ function problemAt(path: string, line: number, column: number, message: string):
   return source.problem(start + column - 1, 1, message);
 }
 
+/** The innermost frame of an error's stack that is in the game's own code. */
+export function placeOf(error: unknown): { path: string; line: number; column: number } | undefined {
+  for (const [, place, line, column] of String((error as Error | undefined)?.stack).matchAll(FRAME)) {
+    const path = place.startsWith('file:') ? fileURLToPath(place) : place;
+    if (path.startsWith(ENGINE) || path.includes('node_modules') || !existsSync(path)) continue;
+    return { path, line: +line, column: +column };
+  }
+  return undefined;
+}
+
 function problemsOf(error: unknown, file: string): readonly Problem[] {
   if (error instanceof FileError) return error.problems;
   const message = messageOf(error);
   const faults = [...message.matchAll(SYNTAX)].filter(([, path]) => existsSync(path));
   if (faults.length > 0) return faults.map(([, path, line, column, text]) => problemAt(path, +line, +column + 1, text));
-  for (const [, place, line, column] of String((error as Error | undefined)?.stack).matchAll(FRAME)) {
-    const path = place.startsWith('file:') ? fileURLToPath(place) : place;
-    if (path.startsWith(ENGINE) || path.includes('node_modules') || !existsSync(path)) continue;
-    return [problemAt(path, +line, +column, message)];
-  }
-  return [{ severity: 'error', file, message }];
+  const at = placeOf(error);
+  return [at ? problemAt(at.path, at.line, at.column, message) : { severity: 'error', file, message }];
 }
 
 /** Runs each module, and gives the exports of those that ran to their end. */

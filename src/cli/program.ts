@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { messageOf, ReplicationError } from '../errors.js';
+import type { BotsOptions } from './bots/plan.js';
 import type { CheckOptions } from './check.js';
 import { EXIT, type Terminal } from './terminal.js';
 
@@ -64,6 +65,19 @@ export async function run(args: readonly string[], terminal: Terminal): Promise<
     .option('--strict', 'fail on warnings too')
     .action(async (paths: string[], options: { out: string; watch?: boolean; strict?: boolean }) => {
       exitCode = await (await import('./gen.js')).gen(paths, options, terminal);
+    });
+  program
+    .command('bots')
+    .description('Load-test a server: run a script as many clients, and sum up how they fared.')
+    .argument('<script>', 'a module whose default export plays as one bot')
+    .option('-n, --clients <number>', 'how many bots', '10')
+    .option('--url <address>', "the server's, or several with commas between", 'ws://127.0.0.1:2567')
+    .option('--duration <time>', 'how long to play once the last bot has started', '30s')
+    .option('--rate <number>', 'how many bots start each second', '20')
+    .option('--processes <number>', 'how many processes share the bots', '1')
+    .option('--json', 'print the summary as JSON')
+    .action(async (script: string, options: BotsOptions) => {
+      exitCode = await (await import('./bots/bots.js')).bots(script, options, terminal);
     });
 
   try {

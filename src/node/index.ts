@@ -5,6 +5,7 @@ export type { Recording, RecordOptions } from '../recording/record.js';
 export { record } from './recordings.js';
 export { readSave, type ReadSaveOptions, writeSave } from './saves.js';
 export { type Host, serve } from './serve.js';
+export type { Bot } from './bot.js';
 export type { DatagramOptions } from './datagram-options.js';
 export type { HostLimits } from './host-limits.js';
 export type { InspectorOptions } from './inspector.js';
