@@ -8,19 +8,11 @@ import { errorToJson, textOf } from '../json/messages.js';
 import { JsonSession } from '../json/session.js';
 import type { RoomDef } from '../server/room.js';
 import { asSessionError, CLOSE, PING, PONG, readClose, RECEIPT } from '../wire/packets.js';
+import { closeFrameOf } from './close-frame.js';
 import type { AllLimits } from './host-limits.js';
 import type { Monitor } from './monitor.js';
 import { ClientSocket, flooded } from './socket.js';
 import { Allowance } from './time.js';
-
-/** The close code that follows a `close` message, and the room that a WebSocket has for its reason. */
-const [TOLD, REASON_BYTES] = [4000, 123];
-
-function reasonOf({ code, message }: ReplicationError): string {
-  const text = `${code}: ${message}`;
-  const bytes = new Uint8Array(REASON_BYTES);
-  return text.slice(0, new TextEncoder().encodeInto(text, bytes).read);
-}
 
 export class JsonSocket extends ClientSocket {
   private session: JsonSession | undefined = undefined;
@@ -133,6 +125,6 @@ export class JsonSocket extends ClientSocket {
     if (working) return void working.then(() => this.hangUp(code, reason));
     if (!ending) return super.hangUp(code, reason);
     this.write(textOf({ type: 'close', ...errorToJson(ending) }));
-    super.hangUp(TOLD, reasonOf(ending));
+    super.hangUp(...closeFrameOf(ending));
   }
 }

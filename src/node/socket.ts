@@ -8,6 +8,7 @@ import { OFFER } from '../link/signals.js';
 import type { DatagramChannel, Transport } from '../link/transport.js';
 import type { Endpoint } from '../server/server.js';
 import { asSessionError, closePacket, mayBeDatagram } from '../wire/packets.js';
+import { closeFrameOf } from './close-frame.js';
 import type { DatagramPort } from './datagram-port.js';
 import { DirectWriter } from './direct-writer.js';
 import type { HostLimits } from './host-limits.js';
@@ -42,6 +43,8 @@ export class ClientSocket implements Transport {
   private bytesLeft: number;
   /** How late its rests ended. That earns no bytes, or a busy host would never find a flood out. */
   private oversleptMs = 0;
+  /** Whoever sends text cannot read a binary goodbye. */
+  private textRefusal: ReplicationError | undefined = undefined;
   private readonly packets: Allowance;
   private readonly bytes: Allowance;
   private readonly writer: DirectWriter;
@@ -90,7 +93,7 @@ export class ClientSocket implements Transport {
   }
 
   protected read(data: Buffer, isBinary: boolean, nowMs: number): void {
-    if (!isBinary) this.fail(malformed('it is text, and the address lacks format=json'));
+    if (!isBinary) this.fail((this.textRefusal = malformed('it is text, and the address lacks format=json')));
     else if (data[0] === OFFER && this.inviter) this.answer(this.inviter, data);
     else this.holder?.receive(data, nowMs);
   }
@@ -134,7 +137,8 @@ export class ClientSocket implements Transport {
     this.writer.flush();
     this.bytesLeft = LAST_BYTES;
     this.inviter?.close();
-    this.hangUp(code, reason);
+    if (this.textRefusal) this.hangUp(...closeFrameOf(this.textRefusal));
+    else this.hangUp(code, reason);
   }
 
   protected hangUp(code?: number, reason?: string): void {

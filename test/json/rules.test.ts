@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { ReplicationError, room, t } from 'replicore';
 import { connect } from 'replicore/client';
 import { describe, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { hosted, until } from '../hosts/loopback.js';
 import { Cart, game, Pocket, Say, setUp, start } from './game.js';
 import { joinedPeer, Peer, refusalOf } from './peer.js';
@@ -25,6 +26,30 @@ describe('joining', () => {
     const { connection } = await join({ token: 'ok', join: { name: 'Ada' } });
     expect([connection.auth, connection.join]).toEqual([{ admin: true }, { name: 'Ada' }]);
     expect(await refusalOf(host.url, { token: 'ok' })).toEqual(closing('CONNECTION_FAILURE', 'full'));
+  });
+
+  test('a peer whose address lacks the format is told so in the close frame', async () => {
+    const socket = new WebSocket((await start()).host.url);
+    await once(socket, 'open');
+    socket.send('{"type":"hello","version":1}');
+    const [code, reason] = await once(socket, 'close');
+    expect([code, String(reason)]).toEqual([4000, expect.stringMatching(/^SYSTEM_FAILURE: .* lacks format=json/)]);
+  });
+
+  test('what a peer sends before its welcome waits for authentication, and a stranger is never heard', async () => {
+    let decide!: () => void;
+    const decided = new Promise<void>((resolve) => (decide = resolve));
+    const { host, server } = await start({}, { authenticate: (token) => decided.then(() => token === 'ok') });
+    const peers = await Promise.all(['ok', 'no'].map((token) => new Peer(host.url).greet({ token })));
+    for (const [i, peer] of peers.entries())
+      await peer.answer({ type: 'send', message: 'Say', args: { text: `${i}` } });
+    expect(server.connections).toEqual([]);
+    decide();
+    await peers[1].closed;
+    await until(() => peers[0].model.calls.length > 0);
+    await peers[0].ticks(3);
+    expect(peers[0].model.calls).toEqual([{ message: 'Say', args: { text: '0' } }]);
+    expect(peers[1].heard.map(({ type }) => type)).toEqual(['pong', 'close']);
   });
 
   test('a page of another origin gets no socket', async () => {
@@ -120,6 +145,32 @@ describe('ending', () => {
     for (let i = 0; i < count; i++) peer.send(message);
     expect((await peer.closed).last).toEqual(closing('FLOODED', `limits.${name}`));
     expect(left.map(({ code }) => code)).toEqual(['FLOODED']);
+  });
+
+  test('a message that the WebSocket itself refuses ends the session for good', async () => {
+    const { join, left } = await start({ limits: { messageBytes: 200 } }, { reconnectMs: 60_000 });
+    for (const [data, code] of [
+      [Buffer.alloc(401, ' '), 1009],
+      [Buffer.of(0xff), 1007],
+    ] as const) {
+      const { peer } = await join();
+      peer.socket.send(data, { binary: false });
+      expect((await peer.closed).code).toBe(code);
+    }
+    expect(left.map(({ code }) => code)).toEqual(['FLOODED', 'SYSTEM_FAILURE']);
+  });
+
+  test('a peer that reads none of the errors that it causes is STALLED', async () => {
+    const limits = { queuedBytes: 2 ** 16, packetsPerSecond: Infinity, uploadBytesPerSecond: Infinity };
+    const { join, left } = await start({ limits });
+    const { peer } = await join();
+    peer.socket.pause();
+    await until(() => {
+      for (let i = 0; i < 500; i++) peer.send({ type: 'input', simulation: 'x'.repeat(40) });
+      return left.length > 0;
+    });
+    expect(left[0].code).toBe('STALLED');
+    peer.socket.terminate();
   });
 
   test('a peer that never greets, or never answers a ping, times out', async () => {
