@@ -40,10 +40,15 @@ export function applyKey(applier: Applier, key: Uint8Array, onRead?: () => void)
   const later = core.loads.splice(rest.getSmall());
   core.identity = 0;
   waitlist.waiting = [];
+  const wasHeld = [...mirror.shadows.held];
   mirror.shadows.held.clear();
   frames.read(frames.input.load(pieces[0]).get(8), true);
   hideOmitted(seen, mirror);
   putToRest(roused, frames.list, mirror);
+  // What was held back is not up to date, even where the key frame has the same values for it.
+  for (const [entity, stores] of wasHeld)
+    if (entity.alive && mirror.layouts.feedOf(entity))
+      for (const store of stores.keys()) mirror.shadows.touch(entity, store);
   readOrder(rest, frames.list);
   for (let left = rest.getCount(); left > 0; left--) {
     const root = entityOf(core, rest.getWide());

@@ -170,6 +170,17 @@ describe('a file that is not for this reader', () => {
   test.each([
     ['text', Buffer.from('<!doctype html>'), /does not start with RPLCRECD: it is no recording/],
     ['zeros', new Uint8Array(4096), /it is no recording/],
+    [
+      'one that was given a byte order mark',
+      concat(Buffer.from('\ufeff'), whole),
+      /it is no recording, or was altered/,
+    ],
+    ['one that was saved as UTF-8', Buffer.from(Buffer.from(whole).toString()), /is damaged at byte/],
+    [
+      'one with new line endings',
+      Buffer.from(Buffer.from(whole).toString('latin1').replaceAll('\n', '\r\n') + '\r\n', 'latin1'),
+      /is damaged at byte/,
+    ],
     ['a later format', whole.with(8, 2), /is in format 2, but this Replicore reads format 1\. Update/],
     ['a later wire version', withHeader({ wire: 99 }), /is of wire version 99, but this Replicore reads \d+\. Update/],
     ['a header of another shape', withHeader({ definitions: [7] }), /it has no header/],

@@ -1,5 +1,5 @@
 /** A replay's controls, and what callbacks may do with them. */
-import { prefab, protocol, Replicated, simulation, t, Transform2D } from 'replicore';
+import { component, prefab, protocol, Replicated, simulation, t, Transform2D } from 'replicore';
 import { openReplay } from 'replicore/client';
 import { TestNet } from 'replicore/testing';
 import { expect, test, vi } from 'vitest';
@@ -68,6 +68,33 @@ test("a predicted node is where the server had it, and never where the client's 
   for (let tick = replay.lastTick; tick > replay.firstTick; tick--)
     void (replay.seek(tick), check(), replay.step(), check());
   expect([replay.errors, replay.status]).toEqual([[], 'connected']);
+});
+
+test('a seek past the end of a wait for a reference shows what was held back, and one back hides it', async () => {
+  const Aim = component('Aim', { at: t.ref({ wait: true }), power: t.int() });
+  const Gun = prefab('Gun', { components: [Replicated, Aim] });
+  const Duck = prefab('Duck', { components: [Replicated.with({ container: 'pond' })] });
+  const game = protocol({ name: 'waiting', prefabs: [Gun, Duck] });
+  const net = new TestNet(game);
+  const client = net.join();
+  const { stop } = tape(client);
+  const [gun, duck] = [net.server.world.spawn(Gun), net.server.world.spawn(Duck)];
+  net.step(2);
+  Object.assign(gun.get(Aim), { at: duck, power: 3 });
+  net.step(5);
+  net.connectionOf(client).view.subscribe('pond');
+  net.step(5);
+  const replay = await open(game, stop());
+  const aims = [5, 10, 5, 1, 10].map((tick) => {
+    replay.seek(tick);
+    const { at, power } = replay.world.single(Aim).get(Aim);
+    return [at?.id, power];
+  });
+  const [waiting, shown] = [
+    [undefined, 0],
+    [duck.id, 3],
+  ];
+  expect(aims).toEqual([waiting, shown, waiting, waiting, shown]);
 });
 
 test('a callback that pauses stops it at that tick', async () => {
