@@ -67,7 +67,7 @@ export interface Protocol<Join = unknown> {
 }
 
 /** @internal */
-export class Numbered<T extends object> implements Catalog {
+class Numbered<T extends object> implements Catalog {
   readonly indexOf: ReadonlyMap<T, number>;
 
   constructor(readonly items: readonly T[]) {

@@ -57,7 +57,7 @@ export const ANGLE_TYPES: readonly unknown[] = ['float', 'vec2', 'vec3'];
 /** Configs that are frozen and need no second check: one usually serves every instance of a prefab. */
 const checked = new WeakSet<object>();
 
-export function addressOf({ path, property }: ConfigEntry): string {
+function addressOf({ path, property }: ConfigEntry): string {
   return path ? `${path}:${property}` : property;
 }
 

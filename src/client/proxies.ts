@@ -9,7 +9,7 @@ import { runHook, setPresent } from '../world/materialize.js';
 import type { Store } from '../world/store.js';
 import { runBeforeInject } from './journal.js';
 
-export function creating(entity: EntityImpl, what: string, run: () => void): void {
+function creating(entity: EntityImpl, what: string, run: () => void): void {
   try {
     if (entity.table.core.runsHooks) run();
   } catch (cause) {

@@ -1,16 +1,12 @@
 /** Gets the bytes of asset files: from the disk in Node, and by `fetch` anywhere. */
 import { badArgument, messageOf, show } from '../errors.js';
 import { MAX_ASSET_FILES, MAX_FILE_BYTES } from '../limits.js';
-import { checkFileSize } from '../text/decode.js';
+import { checkFileSize, refusal } from '../text/decode.js';
 import { FileError, type Problem } from '../text/problem.js';
 import { ASSET_FILE } from './declaration.js';
 
 /** How long a server may take over one file. */
 const FETCH_MS = 120_000;
-
-function refusal(file: string, message: string): FileError {
-  return new FileError([{ severity: 'error', file, message }]);
-}
 
 async function download(address: string, file: string): Promise<Uint8Array> {
   const response = await fetch(address, { signal: AbortSignal.timeout(FETCH_MS) });

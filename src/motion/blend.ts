@@ -9,7 +9,7 @@ export function shortWay(angle: number): number {
   return angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
 }
 
-export function normalize(q: Float64Array, at: number): void {
+function normalize(q: Float64Array, at: number): void {
   const length = Math.sqrt(q[at] ** 2 + q[at + 1] ** 2 + q[at + 2] ** 2 + q[at + 3] ** 2);
   if (length > 0) for (let i = at; i < at + 4; i++) q[i] /= length;
 }

@@ -17,7 +17,7 @@ import { type FieldSite, put, Sites } from './sites.js';
 /** Engines differ in the last digits of `Math.sin` and its like. */
 const TOLERANCE = 1e-9;
 
-export class State {
+class State {
   tick = -1;
   /** False after a despawn that is only predicted. */
   alive = true;

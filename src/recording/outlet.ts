@@ -11,7 +11,7 @@ export interface RecordingSink {
 }
 
 /** @internal */
-export const MAX_WAITING_BYTES = 64 * 1024 * 1024;
+const MAX_WAITING_BYTES = 64 * 1024 * 1024;
 
 /** @internal */
 export class Outlet {

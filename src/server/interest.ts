@@ -16,7 +16,7 @@ import { type Follow, isDistance, type ViewImpl } from './view.js';
 /** With more changed containers than this, choosing every view's feeds anew is cheaper than testing each. */
 const MANY_CHANGES = 256;
 
-export function covers(view: ViewImpl, container: Container): boolean {
+function covers(view: ViewImpl, container: Container): boolean {
   const { name, column, row } = container;
   if (name === WORLD || view.seesAll || (view.subscriptions.size > 0 && view.subscriptions.has(container.label)))
     return true;
@@ -30,7 +30,7 @@ function coversAny(view: ViewImpl, containers: readonly Container[]): boolean {
   return false;
 }
 
-export function hasAudience(view: ViewImpl, { audiences }: ServerFeed): boolean {
+function hasAudience(view: ViewImpl, { audiences }: ServerFeed): boolean {
   for (let i = 0; i < audiences.length; i++) if (view.audiences.has(audiences[i])) return true;
   return audiences.length === 0;
 }

@@ -7,14 +7,15 @@ const SAVE = 'Save the file as UTF-8';
 /** How many bytes are searched for the zeros that give UTF-16 away. */
 const SNIFFED = 4096;
 
-function refuse(file: string, message: string): FileError {
+/** An error about a file as a whole. */
+export function refusal(file: string, message: string): FileError {
   return new FileError([{ severity: 'error', file, message }]);
 }
 
 /** Throws a `FileError` for a file past the limit. A host calls it before it reads the file. */
 export function checkFileSize(file: string, bytes: number): void {
   if (bytes <= MAX_FILE_BYTES) return;
-  throw refuse(file, `The file has ${bytes} bytes, but the limit is ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it.`);
+  throw refusal(file, `The file has ${bytes} bytes, but the limit is ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it.`);
 }
 
 /** Reads UTF-8 or UTF-16, with or without a BOM, with any line ends. Throws a `FileError` for anything else. */
@@ -23,8 +24,8 @@ export function readSource(file: string, content: string | Uint8Array): Source {
   const encoding = typeof content === 'string' ? 'utf-8' : encodingOf(file, content);
   const raw = typeof content === 'string' ? content : decode(file, content, encoding);
   if (!raw.includes('\0')) return sourceOf(file, raw, encoding);
-  if (typeof content !== 'string') throw refuse(file, `The file holds zero bytes, so it is not text. ${SAVE}.`);
-  throw refuse(file, `The text holds zero characters, as UTF-16 does when read as UTF-8. ${SAVE}, or pass its bytes.`);
+  if (typeof content !== 'string') throw refusal(file, `The file holds zero bytes, so it is not text. ${SAVE}.`);
+  throw refusal(file, `The text holds zero characters, as UTF-16 does when read as UTF-8. ${SAVE}, or pass its bytes.`);
 }
 
 function sourceOf(file: string, raw: string, encoding: Encoding): Source {
@@ -35,8 +36,8 @@ function sourceOf(file: string, raw: string, encoding: Encoding): Source {
 
 function encodingOf(file: string, bytes: Uint8Array): Encoding {
   const startsWith = (...start: number[]): boolean => start.every((byte, i) => bytes[i] === byte);
-  if (startsWith(0xff, 0xfe, 0, 0) || startsWith(0, 0, 0xfe, 0xff)) throw refuse(file, `The file is UTF-32. ${SAVE}.`);
-  if (startsWith(0x1f, 0x8b) || startsWith(0x50, 0x4b, 3, 4)) throw refuse(file, 'The file is compressed. Unpack it.');
+  if (startsWith(0xff, 0xfe, 0, 0) || startsWith(0, 0, 0xfe, 0xff)) throw refusal(file, `The file is UTF-32. ${SAVE}.`);
+  if (startsWith(0x1f, 0x8b) || startsWith(0x50, 0x4b, 3, 4)) throw refusal(file, 'The file is compressed. Unpack it.');
   if (startsWith(0xff, 0xfe)) return 'utf-16le';
   if (startsWith(0xfe, 0xff)) return 'utf-16be';
   // The punctuation of every format is ASCII, which in UTF-16 has one zero byte. A stray zero is not enough.

@@ -173,7 +173,7 @@ export class NodeImpl {
   }
 }
 
-export function checkContainerName(name: unknown, place: string): void {
+function checkContainerName(name: unknown, place: string): void {
   if (!checkName(name, place, 'BAD_ARGUMENT').startsWith('cell:')) return;
   throw badArgument(
     `${place} got ${show(name)}, but a node's cell follows from its position. Move it, or assign null.`,

@@ -20,7 +20,7 @@ import { pathOf, prefabOf, type PrototypeNames } from './names.js';
 import { type Naming, persists, toPlain } from './values.js';
 
 /** A hook runs again at a restore, so what it may write cannot be left to the map. */
-export function hasHooks({ entry }: EntityImpl): boolean {
+function hasHooks({ entry }: EntityImpl): boolean {
   return entry.prototypes.some(({ component }) => component.hooks.materialize);
 }
 

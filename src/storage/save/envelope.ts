@@ -6,7 +6,7 @@
 import { badArgument, ReplicationError, show } from '../../errors.js';
 import { crc32 } from '../../math/crc.js';
 
-export const SAVE_FORMAT = 1;
+const SAVE_FORMAT = 1;
 const MAGIC = 'RPLCSAVE';
 const HEADER_BYTES = 16;
 const CHECKSUM_BYTES = 4;
