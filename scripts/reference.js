@@ -8,7 +8,7 @@ await install();
 const { ENTRY_POINTS, programOf } = await import('./reference/api.js');
 const { referenceOf } = await import('./reference/page.js');
 
-const { text, problems } = referenceOf(programOf(Object.values(ENTRY_POINTS)), ENTRY_POINTS);
+const { text, problems } = referenceOf(programOf([]), ENTRY_POINTS);
 if (problems.length > 0) fail(problems.join('\n'));
 writeFileSync(join(root, 'docs/reference.md'), text);
 console.log('Wrote docs/reference.md.');

@@ -17,9 +17,11 @@ export const ENTRY_POINTS = Object.fromEntries(
     ]),
 );
 
+export const PATHS = Object.fromEntries(Object.entries(ENTRY_POINTS).map(([name, file]) => [name, [file]]));
+
 /** The compiler, set up as in a game's project but with the package's entry points mapped to the sources. */
 export function programOf(files) {
-  return ts.createProgram(files, {
+  return ts.createProgram([...files, ...Object.values(ENTRY_POINTS)], {
     strict: true,
     noEmit: true,
     skipLibCheck: true,
@@ -29,7 +31,7 @@ export function programOf(files) {
     lib: ['lib.es2023.d.ts', 'lib.dom.d.ts'],
     types: ['node'],
     typeRoots: [join(root, 'node_modules/@types')],
-    paths: Object.fromEntries(Object.entries(ENTRY_POINTS).map(([name, file]) => [name, [file]])),
+    paths: PATHS,
   });
 }
 
@@ -83,9 +85,9 @@ function placeOf(node) {
   return `${file.fileName.replace(/.*\/src\//, 'src/')}:${file.getLineAndCharacterOfPosition(node.getStart()).line + 1}`;
 }
 
-/** The compiler lists a module's functions before its constants. */
-function byPlace(...exports) {
-  const [a, b] = exports.map(({ symbol }) => placeOf(symbol.declarations[0]));
+/** The order of the source. The compiler's own can depend on what else it has seen. */
+function byPlace(...symbols) {
+  const [a, b] = symbols.map((symbol) => placeOf(symbol.declarations[0]));
   return a.localeCompare(b, 'en', { numeric: true });
 }
 
@@ -103,7 +105,7 @@ class Reader {
     if (ts.isSourceFile(node)) {
       const [statement] = alias.declarations;
       const members = exportsOf(this.checker, symbol)
-        .sort(byPlace)
+        .sort((a, b) => byPlace(a.symbol, b.symbol))
         .flatMap((one) => this.groups(`${name}.${one.name}`, one.symbol, 0));
       return result('namespace', { doc: docOf(statement), place: placeOf(statement), members });
     }
@@ -136,15 +138,20 @@ class Reader {
     return bases.map((base) => base.symbol).filter(Boolean);
   }
 
+  /** Its own come first. */
+  propertiesOf(symbol) {
+    const isInherited = (member) => Number(member.declarations[0].parent.symbol !== symbol);
+    const members = this.checker.getDeclaredTypeOfSymbol(symbol).getProperties();
+    return members.toSorted((a, b) => isInherited(a) - isInherited(b) || byPlace(a, b));
+  }
+
   /** Its own, and those of bases that have no entry. */
   members(symbol, depth) {
     const isListedHere = (node) => {
       const owner = ts.isParameter(node) ? node.parent.parent : node.parent;
       return !owner.getSourceFile().isDeclarationFile && (owner.symbol === symbol || !this.isExported(owner.symbol));
     };
-    return this.checker
-      .getDeclaredTypeOfSymbol(symbol)
-      .getProperties()
+    return this.propertiesOf(symbol)
       .filter((member) => member.declarations?.some(isListedHere))
       .flatMap((member) => this.groups(member.name, member, depth));
   }
@@ -174,7 +181,6 @@ class Reader {
 
   /** An interface that is not exported has no entry, so its members are listed where it is used. */
   nested(symbol, prefix, depth) {
-    const type = this.checker.getDeclaredTypeOfSymbol(symbol);
-    return type.getProperties().flatMap((member) => this.groups(`${prefix}.${member.name}`, member, depth));
+    return this.propertiesOf(symbol).flatMap((member) => this.groups(`${prefix}.${member.name}`, member, depth));
   }
 }

@@ -38,7 +38,7 @@ export function referenceOf(program, entryPoints, topics = TOPICS) {
       index.push(wrap(`${section}: ${listed.map(linkTo).join(', ')}`, '  - '));
       body.push(`### ${section}`);
       for (const one of listed) {
-        if (seen.has(one.symbol)) body.push(`${linkTo(one)} is exported here too.`);
+        if (seen.has(titleOf(one))) body.push(`${linkTo(one)} is exported here too.`);
         else
           body.push(
             ...entryOf(
@@ -46,7 +46,7 @@ export function referenceOf(program, entryPoints, topics = TOPICS) {
               api.flatMap((module) => module.exports),
             ),
           );
-        seen.add(one.symbol);
+        seen.add(titleOf(one));
       }
     }
   }
