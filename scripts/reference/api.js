@@ -64,7 +64,9 @@ function commentOf(node) {
 
 function docOf(node) {
   const { comment, tags = [] } = commentOf(node) ?? {};
-  const notes = tags.map((tag) => (ts.isJSDocParameterTag(tag) ? `\`${tag.name.text}\`: ${tag.comment}` : tag.comment));
+  const labelOf = (tag) =>
+    ts.isJSDocParameterTag(tag) ? `\`${tag.name.text}\`` : ts.isJSDocReturnTag(tag) ? 'Returns' : tag.tagName.text;
+  const notes = tags.map((tag) => `${labelOf(tag)}: ${tag.comment}`);
   return [comment, ...notes].filter(Boolean).join(' ').replace(/\s+/g, ' ');
 }
 

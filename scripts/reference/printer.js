@@ -11,6 +11,7 @@ const COMPUTED = {
   ComponentEntry: 'AnyComponent | ComponentPrototype',
   Conditioner: 'LinkConditioner',
   Lazy: '() => Component',
+  Recordable: 'Server | Client',
   WorldTransformOf: '{ position, rotation }',
 };
 /** Names of callbacks that say nothing. */
