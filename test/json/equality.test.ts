@@ -14,7 +14,7 @@ import { type Message, Model } from './model.js';
 import { joinedPeer } from './peer.js';
 
 /** The documented form of a value, by the type that the welcome gives it. */
-function plain(value: any, type: Message): unknown {
+function plain(value, type: Message): unknown {
   if (value === null) return null;
   if (type.type === 'optional') return plain(value, type.value);
   if (type.type === 'ref') return value.id;
@@ -31,10 +31,10 @@ function plain(value: any, type: Message): unknown {
 function watch(client: Client): (definitions: Message) => Map<number, Message> {
   const held = new Set<Entity>();
   client.world.onSpawn((entity) => (held.add(entity), () => void held.delete(entity)));
-  const idOf = (entity: Entity | null | undefined): number | null => (entity as any)?.key ?? null;
+  const idOf = (entity: Entity | null | undefined): number | null => entity?.key ?? null;
   return (definitions) => {
     const known = client.world.core.protocol.components.items.filter(({ name }) => name !== 'Replicated');
-    const stateOf = (entity: any): Message => ({
+    const stateOf = (entity): Message => ({
       id: entity.id || idOf(entity),
       entry: entity.entry.path,
       prefab: entity.prefab?.name ?? null,

@@ -1,6 +1,6 @@
 /** A small game with something of everything that a peer can do. */
 import { component, message, prefab, protocol, Replicated, room, rpc, simulation, t, Transform2D } from 'replicore';
-import type { Connection, ReplicationError, RoomOptions, Server } from 'replicore';
+import type { Connection, ReplicationError, Server } from 'replicore';
 import type { ServeOptions } from 'replicore/node';
 import { hosted } from '../hosts/loopback.js';
 import { joinedPeer } from './peer.js';
@@ -78,14 +78,14 @@ export const game = protocol({
   join: { name: t.string({ max: 8, default: '' }) },
 });
 
-export function setUp(server: Server<any, any>): void {
+export function setUp(server: Server): void {
   server.onJoin((owner) => server.world.spawn(Hero, { owner, with: { Pocket: { secret: `secret of ${owner.id}` } } }));
   server.handle(Pocket.rpcs.double, (_, { n }) => 2 * n);
   server.handle(Say, (args) => server.send(Say, args));
   server.handle(Odd, (args) => server.send(Odd, args));
 }
 
-export async function start(options: ServeOptions = {}, roomOptions: RoomOptions<any, any, any> = {}) {
+export async function start(options: ServeOptions = {}, roomOptions: Parameters<typeof room>[1] = {}) {
   let server!: Server;
   const left: ReplicationError[] = [];
   const kind = room(game, { permanent: true, ...roomOptions }, (made) => setUp((server = made as never)));

@@ -29,7 +29,7 @@ test('every example is a message of one real session', async () => {
       1,
     )[0];
   let server!: Server;
-  let [hut, hero]: any[] = [];
+  let [hut, hero] = [];
   const host = await hosted(
     room(game, { permanent: true, authenticate: (token) => token === 'token-of-ada' }, (made) => {
       server = made as never;
@@ -37,7 +37,7 @@ test('every example is a message of one real session', async () => {
       server.onJoin((owner) => (hero = server.world.spawn(Hero, { owner })));
     }),
   );
-  server.handle(Door.rpcs.unlock, ((door: any, _: unknown, from: any) => {
+  server.handle(Door.rpcs.unlock, ((door, _: unknown, from) => {
     hero.setParent(hut);
     hut.node.give(from);
     hero.add(Burning, { heat: 4 });

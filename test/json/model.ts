@@ -1,7 +1,7 @@
 /** A peer's world, kept as docs/json-protocol.md says and with nothing of the engine. It refuses a tick that does not fit. */
 import assert from 'node:assert/strict';
 
-export type Message = Record<string, any>;
+export type Message = Record<string, ReturnType<typeof JSON.parse>>;
 
 export class Model {
   readonly entities = new Map<number, Message>();
@@ -14,7 +14,7 @@ export class Model {
 
   apply(original: Message): void {
     const message = structuredClone(original);
-    const list = (name: string): any[] => (assert.notDeepEqual(message[name], []), message[name] ?? []);
+    const list = (name: string) => (assert.notDeepEqual(message[name], []), message[name] ?? []);
     assert.ok(message.tick > this.tick);
     this.tick = message.tick;
     for (const spawn of list('spawns')) {

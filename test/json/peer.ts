@@ -47,7 +47,7 @@ export class Peer {
   }
 
   /** Every element so far of one list of the ticks. */
-  listed(list: string): any[] {
+  listed(list: string) {
     return this.all('tick').flatMap((tick) => tick[list] ?? []);
   }
 

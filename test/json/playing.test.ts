@@ -35,7 +35,7 @@ describe('inputs', () => {
   });
 
   test('a press keeps its aim, an input runs out, and presses have a limit', () => {
-    const type = (walk as any).input;
+    const type = walk.input;
     const held = new HeldInput(walk as never, 250);
     const set = (values: object, nowMs = 0) => held.set(type.accept(values, NO_WORLD, type.initial), nowMs);
     const sample = (nowMs: number) => type.copy(held.sample(nowMs), NO_WORLD);

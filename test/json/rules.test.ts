@@ -232,7 +232,7 @@ test('a session is resumed with its nodes and the calls that it missed, and its 
   second.peer.send({ type: 'input', simulation: 'Hero', input: { fire: true } });
   await until(() => first.hero.get(Pocket).shots.length === 1);
 
-  await until(() => (first.connection as any).ticket.used === undefined);
+  await until(() => first.connection.ticket.used === undefined);
   expect(await refusalOf(host.url, { resume: resumeToken }, `&id=${roomId}`)).toEqual(
     closing('CONNECTION_FAILURE', 'token'),
   );
