@@ -216,7 +216,7 @@ describe('the summary', () => {
   const plan = planOf('bot.ts', options);
   function tallied(counts: object, rest: Partial<Report> = {}): Tally {
     const tally = new Tally(1);
-    const report = { joinMs: [], roundTripMs: [], troubles: [], connected: 1, joining: 0, ...rest };
+    const report = { joinMs: [], roundTripMs: [], troubles: [], connected: 1, joining: 0, reconnecting: 0, ...rest };
     tally.add(0, { ...report, counts: { ...noCounts(), started: 1, joined: 1, spanMs: 9000, ...counts } } as Report);
     return tally;
   }
@@ -232,6 +232,12 @@ describe('the summary', () => {
     const summary = summaryFor(counts);
     expect([summary.warnings.map(({ code }) => code), summary.ok]).toEqual([codes, ok]);
     for (const code of codes) expect(manual.text).toContain(`| \`${code}\``);
+  });
+
+  test('comes after progress that names the bots that are reconnecting', () => {
+    let log = '';
+    new Progress((text) => (log += text), undefined).show(plan, tallied({}, { connected: 0, reconnecting: 1 }), 5000);
+    expect(log).toBe("   5 s  0/1 in, 1 reconnecting, 0 B/s, bots' load 0%\n");
   });
 
   test('has true percentiles, a bounded list of reasons, and no password', () => {

@@ -36,6 +36,7 @@ export interface Report {
   /** At this moment. */
   readonly connected: number;
   readonly joining: number;
+  readonly reconnecting: number;
   /** Every bot has started, returned and left. */
   readonly isIdle: boolean;
   readonly isLast: boolean;

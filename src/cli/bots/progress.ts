@@ -41,6 +41,7 @@ export class Progress {
     const amount = (count: number, what: string): string | false => count > 0 && `${whole(count)} ${what}`;
     const parts = [
       `${whole(tally.now('connected'))}/${whole(plan.clients)} in`,
+      amount(tally.now('reconnecting'), 'reconnecting'),
       amount(troubles.count('failedJoins'), 'failed'),
       amount(troubles.count('disconnects'), 'lost'),
       amount(troubles.count('errors'), 'thrown'),

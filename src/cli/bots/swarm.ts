@@ -191,7 +191,8 @@ export class Swarm {
     const troubles = this.troubles.all();
     [this.counts, this.joinMs, this.roundTripMs, this.troubles] = [noCounts(), [], [], new Troubles()];
     const isIdle = this.next >= this.plan.clients && this.running + joining + this.clients.size === 0;
-    return { type: 'report', counts, joinMs, roundTripMs, troubles, connected, joining, isIdle, isLast: false };
+    const present = { connected, joining, reconnecting: this.clients.size - connected };
+    return { type: 'report', counts, joinMs, roundTripMs, troubles, ...present, isIdle, isLast: false };
   }
 
   /** @returns The last report. What the end itself makes the script throw is in none. */

@@ -61,7 +61,7 @@ export class Tally {
     return report.troubles.flatMap((trouble) => this.troubles.add(trouble) ?? []);
   }
 
-  now(what: 'connected' | 'joining'): number {
+  now(what: 'connected' | 'joining' | 'reconnecting'): number {
     return this.newest.reduce((sum, report) => sum + report[what], 0);
   }
 
