@@ -16,6 +16,14 @@ const COLORS = [
   '#a16207',
 ];
 
+/** A server that is called red must not be green. */
+const NAMED = new Map([
+  ['blue', COLORS[0]],
+  ['gold', COLORS[1]],
+  ['green', COLORS[2]],
+  ['red', COLORS[9]],
+]);
+
 export const GREY = '#94a3b8';
 
 /** A name keeps the colour that it got first, however its list changes. */
@@ -23,7 +31,7 @@ export class Palette {
   private readonly colors = new Map<string, string>();
 
   of(name: string): string {
-    if (!this.colors.has(name)) this.colors.set(name, COLORS[this.colors.size % COLORS.length]);
+    if (!this.colors.has(name)) this.colors.set(name, NAMED.get(name) ?? COLORS[this.colors.size % COLORS.length]);
     return this.colors.get(name)!;
   }
 }

@@ -5,10 +5,13 @@ import { connect } from 'replicore/client';
 import { serve } from 'replicore/node';
 import { readFlags, runCommand, toPositive, toWhole } from '../command.js';
 import { median } from '../stats.js';
+import { pageCosts } from './page.js';
 
 const USAGE = `Usage: npm run bench -- inspector [options]
   --entities NUMBER  100000 unless set; 1 in 100 moves
-  --seconds NUMBER   for each figure of the first table: 5 unless set`;
+  --radius NUMBER    of the one client's view: 50 unless set; entities are 3 apart
+  --seconds NUMBER   for each figure over time: 5 unless set
+With CHROMIUM set to the browser's path, it also measures the page.`;
 const RUNS = 21;
 const SPACING = 3;
 /** Longer than the inspector goes on measuring after the last request. */
@@ -23,7 +26,7 @@ function cpuMs(): number {
   return (user + system) / 1000;
 }
 
-async function start(count: number, inspector: boolean) {
+async function start(count: number, radius: number, inspector: boolean) {
   const side = Math.ceil(Math.sqrt(count));
   const setUp = (server: Server): void => {
     const all = Array.from({ length: count }, (_, i) => {
@@ -31,7 +34,7 @@ async function start(count: number, inspector: boolean) {
       return server.world.spawn(Soldier, { with: { Transform2D: { position } } });
     });
     const movers = all.filter((_, i) => i % 100 === 0);
-    server.onJoin(({ view }) => view.follow(all[(count + side) >> 1], { radius: 50 }));
+    server.onJoin(({ view }) => view.follow(all[(count + side) >> 1], { radius }));
     server.onTick(({ tick }) => movers.forEach((one) => (one.get(Transform2D).position.x += Math.sin(tick / 9) / 9)));
   };
   const host = await serve(room(game, { permanent: true }, setUp), { port: 0, inspector });
@@ -54,23 +57,28 @@ async function start(count: number, inspector: boolean) {
     return median(costs).toFixed(2);
   };
   const close = (): Promise<void> => (client.close(), host.close());
-  return { ask, tickCost, close };
+  return { url: host.inspectorUrl!, ask, tickCost, close };
 }
 
 await runCommand(async (args) => {
-  const flags = readFlags(args, { entities: { type: 'string' }, seconds: { type: 'string' } });
+  const flags = readFlags(args, {
+    entities: { type: 'string' },
+    radius: { type: 'string' },
+    seconds: { type: 'string' },
+  });
   if (flags === 'help') return console.log(USAGE);
   const count = toWhole('--entities', flags.entities ?? '100000', 100, 1_000_000);
+  const radius = toPositive('--radius', flags.radius ?? '50');
   const seconds = toPositive('--seconds', flags.seconds ?? '5');
   const row = (...cells: unknown[]): void => console.log(`| ${cells.join(' | ')} |`);
 
   row('Inspector', 'CPU ms a tick');
   row('---', '--:');
-  const off = await start(count, false);
+  const off = await start(count, radius, false);
   await off.tickCost(2 * seconds);
   row('Off', await off.tickCost(seconds));
   await off.close();
-  const { ask, tickCost, close } = await start(count, true);
+  const { url, ask, tickCost, close } = await start(count, radius, true);
   await tickCost(2 * seconds);
   row('On, with no page open', await tickCost(seconds));
   const watch = () => Promise.all(['twin.bytes', 'calls.recent', 'load.get'].map((name) => ask(name)));
@@ -104,6 +112,12 @@ await runCommand(async (args) => {
       costs.push(cpuMs() - before);
     }
     row(title, median(costs).toFixed(1), (text.length / 1000).toFixed(1));
+  }
+  if (process.env.CHROMIUM) {
+    console.log();
+    row('Page', 'CPU ms a second');
+    row('---', '--:');
+    for await (const [title, ms] of pageCosts(process.env.CHROMIUM, url, seconds)) row(title, ms.toFixed(0));
   }
   await close();
 });

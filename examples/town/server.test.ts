@@ -73,6 +73,7 @@ test.each(['SIGINT', 'SIGTERM'] as const)('page and game share a port, and %s st
   onTestFinished(async () => void (await server.stop('SIGKILL')));
   const url = await server.url();
   expect(await (await fetch(url)).text()).toBe('<h1>Town</h1>');
+  expect(await (await fetch(`${url}/inspector`)).text()).toContain('Replicore inspector');
   const client = await connect(game, url, { join: { name: 'Ada' } });
   const closed = new Promise<ReplicationError>((resolve) => client.onClose(resolve));
   expect(await server.stop(signal)).toEqual({ code: 0, stderr: '' });

@@ -63,12 +63,13 @@ function Named({ data: { named, namedCount } }: { data: MapData }) {
   );
 }
 
-function Key({ data: { cell, found }, hasView }: { data: MapData; hasView: boolean }) {
+function Key({ data: { cell, found, cluster }, hasView }: { data: MapData; hasView: boolean }) {
   return (
     <Panel title="Key" class="fit">
       {cell > 0 && (
         <p class="muted">
           Cells are {cell} wide, and shaded by how much is in them.
+          {cluster && ' Each has the colour of its server. Only what this server has is drawn.'}
           {hasView && ' What the connection holds is outlined, and the rest is pale. A circle is the radius of a view.'}
         </p>
       )}

@@ -32,8 +32,8 @@ export function Chart({ series, format, onPoint }: Props) {
   useLayoutEffect(() => {
     const element = box.current!;
     const size = () => ({ width: element.clientWidth, height: element.clientHeight });
-    const line = { stroke: themeColor('line'), width: 1 };
-    const axis = { stroke: themeColor('muted'), font: '11px system-ui, sans-serif', grid: line, ticks: line };
+    const line = { stroke: () => themeColor('line'), width: 1 };
+    const axis = { stroke: () => themeColor('muted'), font: '11px system-ui, sans-serif', grid: line, ticks: line };
     const options: Plot.Options = {
       ...size(),
       legend: { show: false },

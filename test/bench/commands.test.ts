@@ -15,6 +15,7 @@ function bench(line: string) {
   return spawnSync(process.execPath, ['--import', 'tsx', `bench/${name}/run.ts`, ...args], {
     cwd: root,
     encoding: 'utf8',
+    env: { ...process.env, CHROMIUM: '' },
   });
 }
 

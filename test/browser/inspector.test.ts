@@ -139,7 +139,10 @@ test('map: cells, named containers, zooming, and a click on an entity', async ()
   await canvas.hover();
   await shows('Map', 'cell:0,0 · entities: 2 · views: 1');
   await page.mouse.wheel(0, -1500);
-  await until(() => page.getByRole('region', { name: 'Key' }).innerText()).toMatch(/Player/);
+  // Before the zoom, this point was four cells away.
+  const { width, height } = await canvas.boundingBox();
+  await canvas.hover({ position: { x: width / 2 + 300, y: height / 2 } });
+  await shows('Map', /\b6\.\d, 5\.0 · cell:0,0/);
   await press(`Open #${middle.id}`);
   await shows('Values', 'Sign');
 });
