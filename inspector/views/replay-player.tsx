@@ -88,7 +88,7 @@ export function Player({ name, fileBytes }: { name: string; fileBytes: number | 
   }, [restingTick]);
 
   if (!moment) {
-    return <Panel title="Replay">{error ? <Problem error={error} /> : <Empty>Opening {name}…</Empty>}</Panel>;
+    return <Panel title="Replay">{error ? <Problem error={error} /> : <Empty>Opening…</Empty>}</Panel>;
   }
   const actions = (
     <>

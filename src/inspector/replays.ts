@@ -7,15 +7,15 @@ import type { Protocol } from '../assets/protocol.js';
 import { openReplayOf } from '../browser/recordings.js';
 import { checkNumber } from '../checks.js';
 import { badArgument, show } from '../errors.js';
-import { fileSource } from '../files/recordings.js';
 import { Reel, type Source } from '../recording/reel.js';
 import { Replay } from '../recording/replay.js';
 import { SPECTATOR_ID } from '../recording/taps.js';
 import type { Inspected } from './inspected.js';
 import { Lease } from './lease.js';
 import { type Area, checkArea } from './map.js';
-import { fileOf } from './recordings.js';
+import { sourceBy } from './recordings.js';
 import { placesIn } from './replay-map.js';
+import type { Shelf } from './shelf.js';
 
 /** Each holds a whole world. One more closes the one that was asked for longest ago. */
 const MOST_OPEN = 4;
@@ -65,9 +65,10 @@ async function openSilently(host: Inspected, source: Source): Promise<Replay> {
   return replay;
 }
 
-export function replayRequests(host: Inspected) {
+export function replayRequests(host: Inspected, shelf: Shelf) {
   const open = new Map<string, Opened>();
   host.onClose(() => open.forEach(({ lease }) => lease.end()));
+  shelf.onDiscard = (gone) => open.forEach(({ name, lease }) => name === gone && lease.end());
 
   function openFor(world: string, { name, opening }: AtArgs): Opened {
     const last = open.get(world);
@@ -78,7 +79,7 @@ export function replayRequests(host: Inspected) {
       return last;
     }
     last?.lease.end();
-    const source = fileSource(fileOf(host, name), name);
+    const source = sourceBy(host, shelf, name);
     if (open.size >= MOST_OPEN) open.values().next().value!.lease.end();
     const replay = openSilently(host, source);
     const lease = new Lease(() => {

@@ -8,10 +8,13 @@ import { mapRequests } from './map.js';
 import { recordingRequests } from './recordings.js';
 import { replayRequests } from './replays.js';
 import { roomRequests } from './rooms.js';
+import { Shelf } from './shelf.js';
+import { transferRequests } from './transfers.js';
 import { twinRequests } from './twins.js';
 import { worldRequests } from './world.js';
 
 export function requestsOf(host: Inspected) {
+  const shelf = new Shelf();
   return {
     ...roomRequests(host),
     ...linkRequests(host),
@@ -19,8 +22,9 @@ export function requestsOf(host: Inspected) {
     ...mapRequests(host),
     ...twinRequests(host),
     ...callRequests(host),
-    ...recordingRequests(host),
-    ...replayRequests(host),
+    ...recordingRequests(host, shelf),
+    ...transferRequests(host, shelf),
+    ...replayRequests(host, shelf),
     ...worldRequests(host),
     ...editorRequests(host),
   };

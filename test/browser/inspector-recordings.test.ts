@@ -1,5 +1,5 @@
 /** The inspector's Recordings view. */
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join as joinPath } from 'node:path';
 import { prefab, protocol, Replicated, room, Transform2D } from 'replicore';
@@ -15,7 +15,7 @@ const shownTick = async (page) => Number((await page.getByText(/^Tick \d+$/).tex
 const shows = (page, label: string, value) =>
   expect.poll(() => page.getByLabel(label, { exact: true }).inputValue(), PATIENCE).toBe(String(value));
 
-test('a room and a connection are recorded, played and sought in', async () => {
+test('a room and a connection are recorded, played, sought in, downloaded and opened again', async () => {
   const Sheep = prefab('Sheep', { components: [Replicated, Transform2D] });
   const Shepherd = prefab('Shepherd', { components: [Replicated, Transform2D] });
   const game = protocol({ name: 'meadow', prefabs: [Counter, Sheep, Shepherd] });
@@ -51,7 +51,7 @@ test('a room and a connection are recorded, played and sought in', async () => {
   await tree.getByText('Counter').click();
   await shows(page, 'Count.secret', 77);
   expect(await page.getByLabel('Count.secret').isEditable()).toBe(false);
-  expect(readdirSync(joinPath(root, 'recordings'))).toHaveLength(2);
+  expect(readdirSync(root)).toEqual([]);
 
   const timeline = page.getByLabel('Timeline');
   const [first, last] = [Number(await timeline.getAttribute('min')), Number(await timeline.getAttribute('max'))];
@@ -82,6 +82,18 @@ test('a room and a connection are recorded, played and sought in', async () => {
   const isDrawn = (canvas) =>
     canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
   expect(await page.locator('canvas.map').evaluate(isDrawn)).toBe(true);
+
+  const [saved] = await Promise.all([page.waitForEvent('download'), button('Download').click()]);
+  expect(saved.suggestedFilename()).toMatch(/-\d{6}\.replay$/);
+  const buffer = readFileSync(await saved.path());
+  await button('Discard').click();
+  await page.getByText('Choose a recording').waitFor();
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button('Open a file…').click()]);
+  await chooser.setFiles({ name: 'saved.replay', mimeType: 'application/octet-stream', buffer });
+  await timeline.fill(String(last));
+  await tree.getByText('Counter').click();
+  await isAt(last);
+  expect(await page.getByRole('note').count()).toBe(0);
 });
 
 test('a damaged recording gets its error, and one that is cut off plays and says so', async () => {

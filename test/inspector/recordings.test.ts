@@ -1,5 +1,6 @@
 /** What the inspector's requests for recordings may touch, and their limits. */
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { component, prefab, protocol, Replicated, room, t, Transform2D } from 'replicore';
@@ -11,6 +12,8 @@ import { counting, countingRoom, countOf, recordCounting } from '../recordings/c
 import { sample } from '../recordings/format-1/facts.js';
 import { open, tape } from '../recordings/rig.js';
 import { askHost } from './ask.js';
+
+const PATIENCE = { timeout: 30_000 };
 
 async function start(rooms, files = {}) {
   const outside = mkdtempSync(join(tmpdir(), 'replicore-replays-'));
@@ -29,11 +32,19 @@ async function start(rooms, files = {}) {
     onTestFinished(() => client.close());
     return client;
   };
-  return { host, outside, folder, ask, at, enter };
+  const read = async (name) => {
+    let [all, size] = [Buffer.alloc(0), 1];
+    while (all.length < size) {
+      const { base64, bytes } = await ask('recordings.read', { name, from: all.length });
+      [all, size] = [Buffer.concat([all, Buffer.from(base64, 'base64')]), bytes];
+    }
+    return all;
+  };
+  return { outside, folder, ask, at, read, enter };
 }
 
-test('only plain files in the recordings folder are listed, read or written', async () => {
-  const { outside, folder, ask, at, enter } = await start(countingRoom, { 'notes.txt': '' });
+test('only plain files in the recordings folder are listed or read', async () => {
+  const { outside, folder, ask, at } = await start(countingRoom, { 'notes.txt': '' });
   const other = join(outside, 'other.replay');
   writeFileSync(other, recordCounting());
   symlinkSync(other, join(folder, 'link.replay'));
@@ -45,22 +56,60 @@ test('only plain files in the recordings folder are listed, read or written', as
   rmSync(folder, { recursive: true });
   symlinkSync(outside, folder);
   await expect(at('other.replay')).rejects.toThrow('leads out of the project');
-  await expect(ask('recordings.start', { room: (await enter()).roomId })).rejects.toThrow('leads out of the project');
-  expect(readdirSync(outside).sort()).toEqual(['other.replay', 'project']);
+  expect((await ask('recordings.list')).folderProblem).toContain('leads out of the project');
 });
 
-test('16 recordings run at once, each in a file of its own that is whole when the host has closed', async () => {
-  const { host, folder, ask, enter } = await start(countingRoom);
+test('16 recordings run at once and end whole with their room, and no file is written', async () => {
+  const { outside, ask, read, enter } = await start(countingRoom);
   const client = await enter();
-  for (let i = 0; i < 16; i++) await ask('recordings.start', { room: client.roomId });
+  const names = [];
+  for (let i = 0; i < 16; i++) names.push(await ask('recordings.start', { room: client.roomId }));
   await expect(ask('recordings.start', { room: client.roomId })).rejects.toThrow('16 recordings are running');
+  await expect(read(names[0])).rejects.toThrow('not complete yet');
   const [{ tick }] = await ask('rooms.list');
-  await expect.poll(() => countOf(client), { timeout: 30_000 }).toBeGreaterThan(tick);
-  await host.close();
-  const replays = await Promise.all(
-    readdirSync(folder).map((name) => open(counting, readFileSync(join(folder, name)))),
-  );
-  expect(replays.map(({ cutOff }) => cutOff)).toEqual(Array(16).fill(false));
+  await expect.poll(() => countOf(client), PATIENCE).toBeGreaterThan(tick);
+  await ask('rooms.stop', { room: client.roomId });
+  await expect.poll(async () => (await ask('recordings.list')).kept.length, PATIENCE).toBe(16);
+  for (const name of names) expect((await open(counting, await read(name))).cutOff).toBe(false);
+  expect(readdirSync(outside, { recursive: true })).toEqual(['project', join('project', 'recordings')]);
+});
+
+test('when the memory is full a recording ends whole and says so, and discarding makes room', async () => {
+  const { ask, at, enter } = await start(countingRoom);
+  const room = (await enter()).roomId;
+  const { mostBytes } = await ask('recordings.list');
+  await expect(ask('recordings.expect', { title: 'a', bytes: mostBytes + 1 })).rejects.toThrow('recordings folder');
+  await ask('recordings.expect', { title: 'a', bytes: mostBytes - 9 });
+  await expect(ask('recordings.expect', { title: 'b', bytes: 10 })).rejects.toThrow('no room for b');
+  const name = await ask('recordings.start', { room });
+  await expect.poll(async () => (await ask('recordings.list')).kept.length, PATIENCE).toBe(1);
+  expect((await ask('recordings.list')).problem).toMatch(/256 MiB .* ends here/);
+  await expect(ask('recordings.start', { room })).rejects.toThrow('Download and discard one first');
+  const { cutOff, world } = await at(name);
+  expect(cutOff).toBe(false);
+
+  await ask('recordings.discard', { name });
+  await expect(ask('world.rows', { world, tree: 'nodes' })).rejects.toThrow(world);
+  await expect(at(name)).rejects.toThrow('It was discarded');
+  await ask('recordings.start', { room });
+});
+
+test('a file from the browser comes and goes in pieces, and one of the wrong size is dropped', async () => {
+  const { ask, at, read } = await start(countingRoom);
+  const bytes = randomBytes(2 ** 21 + 5);
+  const append = (name, piece) => ask('recordings.append', { name, base64: piece.toString('base64') });
+  const { name, pieceBytes } = await ask('recordings.expect', { title: 'noise.replay', bytes: bytes.length });
+  for (let from = 0; from < bytes.length; from += pieceBytes)
+    await append(name, bytes.subarray(from, from + pieceBytes));
+  expect((await read(name)).equals(bytes)).toBe(true);
+  await expect(at(name)).rejects.toThrow('noise.replay does not start with');
+
+  const short = await ask('recordings.expect', { title: 'b', bytes: 3 });
+  await expect(append(short.name, bytes.subarray(0, 4))).rejects.toThrow('does not have the 3 bytes');
+  expect((await ask('recordings.list')).keptBytes).toBe(bytes.length);
+  await expect(ask('recordings.expect', { title: 'b', bytes: 0 })).rejects.toThrow('b is empty');
+  for (let i = 1; i < 64; i++) await ask('recordings.expect', { title: 'b', bytes: 1 });
+  await expect(ask('recordings.expect', { title: 'b', bytes: 1 })).rejects.toThrow('64 recordings at most');
 });
 
 test('each page has a replay of its own, and four are open at most', async () => {
