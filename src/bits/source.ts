@@ -9,9 +9,9 @@ const scratch = new DataView(new ArrayBuffer(8));
 
 export class BitSource {
   private bytes = new Uint8Array(4);
-  private view = new DataView(this.bytes.buffer);
-  private bit = 0;
-  private end = 0;
+  view = new DataView(this.bytes.buffer);
+  bit = 0;
+  end = 0;
 
   /** Copies the packet, so that 32-bit loads may run past its end. */
   load(packet: Uint8Array): this {

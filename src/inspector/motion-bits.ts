@@ -9,7 +9,7 @@ import { RESIDUALS } from '../wire/residuals.js';
 const { CODES, ESCAPE, GROUP_LANES, LARGE } = RESIDUALS;
 
 export function positionOf(input: BitSource): number {
-  return input['bit'];
+  return input.bit;
 }
 
 function readSymbol(input: BitSource, lanes: number): number {

@@ -63,7 +63,8 @@ export class Baseline {
 
   resize(capacity: number): void {
     if (this.lanes === 0) return;
-    this.values = grown(this.values, capacity * this.lanes);
+    // The reader takes four lanes of a row without asking how many there are.
+    this.values = grown(this.values, (capacity - 1) * this.lanes + this.movers.span);
     this.movers.placeOf = grown(this.movers.placeOf, capacity);
   }
 

@@ -5,10 +5,11 @@ import type { Baseline, Journal, Track } from './baseline.js';
 import { grown, objects } from '../world/bag.js';
 import type { Feed } from './feed.js';
 import type { Layout } from './layout.js';
+import { readPlainSteps, Steps } from './plain-reader.js';
 import { SLOTS } from './movers.js';
 import { RESIDUALS } from './residuals.js';
 
-const { ACTIVE, MASK, VELOCITY } = SLOTS;
+const { ACTIVE, MASK, ROW, VELOCITY } = SLOTS;
 const { CODES, ESCAPE, GROUP_LANES, LARGE } = RESIDUALS;
 
 export function readMask(input: BitSource, { lanes }: Baseline): number {
@@ -28,12 +29,26 @@ function readLarge(input: BitSource): number {
   return (1 - 2 * input.get(1)) * (input.getSmall() + 2);
 }
 
-/** The rows of one table that have taken a step in this frame, each followed by the lanes that moved. */
-class Steps {
-  pairs = new Int32Array(0);
-  end = 0;
+/** Moves any mover on. @returns The lanes that moved. */
+function readStep(input: BitSource, baseline: Baseline, place: number, symbol: number): number {
+  const { pool, lanes } = baseline.movers;
+  const from = pool[place + ROW] * lanes;
+  let moved = 0;
+  for (let rest = pool[place + MASK], done = 0; rest !== 0; rest &= rest - 1, done++, symbol >>= 2) {
+    if (done > 0 && done % GROUP_LANES === 0) symbol = readSymbol(input, pool[place + ACTIVE] - done);
+    if (symbol === ESCAPE) throw malformed('a step is cut short');
+    const lane = 31 - Math.clz32(rest & -rest);
+    const delta = pool[place + VELOCITY + lane] + ((symbol & 3) !== LARGE ? (symbol & 3) - 1 : readLarge(input));
+    const count = baseline.values[from + lane] + delta;
+    pool[place + VELOCITY + lane] = baseline.velocityAfter(delta, lane);
+    baseline.fit(count)[from + lane] = count;
+    moved |= +(delta !== 0) << lane;
+  }
+  return moved;
+}
 
-  constructor(readonly baseline: Baseline) {}
+function within(value: number, min: number, max: number): number {
+  return value < min ? min : value > max ? max : value;
 }
 
 function publishTrack({ baseline, pairs, end }: Steps, { column, lane, mask, step, euler }: Track): void {
@@ -48,10 +63,11 @@ function publishTrack({ baseline, pairs, end }: Steps, { column, lane, mask, ste
       euler.toQuat(values, from, data, to);
       continue;
     }
-    for (let axis = 0; axis < width; axis++) {
-      const value = (values[from + axis] * numerator) / denominator;
-      data[to + axis] = value < min ? min : value > max ? max : value;
-    }
+    // Written out, since a loop this short costs more than its body.
+    data[to] = within((values[from] * numerator) / denominator, min, max);
+    if (width > 1) data[(to + 1) | 0] = within((values[(from + 1) | 0] * numerator) / denominator, min, max);
+    if (width > 2) data[(to + 2) | 0] = within((values[(from + 2) | 0] * numerator) / denominator, min, max);
+    if (width > 3) data[(to + 3) | 0] = within((values[(from + 3) | 0] * numerator) / denominator, min, max);
   }
 }
 
@@ -77,14 +93,14 @@ export class MotionReader {
   private readRun(input: BitSource, feed: Feed, slot: number): number {
     const { members } = feed;
     const { table } = members[slot];
-    const steps = (this.steps[table.index] ??= new Steps(this.layouts[table.index].baseline));
+    const steps = (this.steps[table.index] ??= new Steps(table, this.layouts[table.index].baseline));
     if (steps.end === 0) this.pending.push(steps);
     if (steps.end + 2 * feed.movers > steps.pairs.length)
       steps.pairs = grown(steps.pairs, 2 * steps.end + 4 * feed.movers);
     const { baseline, pairs } = steps;
-    const { movers, lanes, limits } = baseline;
+    const { movers } = baseline;
     const { pool, placeOf } = movers;
-    while (slot < feed.movers && members[slot].table === table) {
+    while ((slot = readPlainSteps(input, feed, slot, steps)) < feed.movers && members[slot].table === table) {
       const { row } = members[slot];
       const place = placeOf[row];
       if (place === 0) throw malformed('it moves something that is at rest');
@@ -98,23 +114,8 @@ export class MotionReader {
         movers.setMask(place, readMask(input, baseline));
         symbol = readSymbol(input, pool[place + ACTIVE]);
       }
-      let { values } = baseline;
-      let moved = 0;
-      for (let rest = pool[place + MASK], done = 0; rest !== 0; rest &= rest - 1, done++, symbol >>= 2) {
-        if (done > 0 && (done & (GROUP_LANES - 1)) === 0) symbol = readSymbol(input, pool[place + ACTIVE] - done);
-        if (symbol === ESCAPE) throw malformed('a step is cut short');
-        const lane = 31 - Math.clz32(rest & -rest);
-        const error = (symbol & 3) !== LARGE ? (symbol & 3) - 1 : readLarge(input);
-        const delta = pool[place + VELOCITY + lane] + error;
-        const limit = limits[lane];
-        pool[place + VELOCITY + lane] = delta < limit && delta > -limit ? delta : baseline.velocityAfter(delta, lane);
-        const count = values[row * lanes + lane] + delta;
-        if ((count | 0) !== count) values = baseline.fit(count);
-        values[row * lanes + lane] = count;
-        moved |= +(delta !== 0) << lane;
-      }
       pairs[steps.end++] = row;
-      pairs[steps.end++] = moved;
+      pairs[steps.end++] = readStep(input, baseline, place, symbol);
       slot++;
     }
     return slot;

@@ -13,7 +13,7 @@ import { advance, sampleMovers } from './extrapolation.js';
 import type { Feed } from './feed.js';
 import type { Layout } from './layout.js';
 import { SLOTS } from './movers.js';
-import { takePlainSteps } from './motion-plain.js';
+import { takePlainSteps } from './plain-writer.js';
 import { RESIDUALS, writeLarge } from './residuals.js';
 
 const { ACTIVE, MASK, STILL, USED } = SLOTS;

@@ -67,19 +67,10 @@ function build(lanes: number): ResidualCode {
 /** By the number of lanes in the group, less one. */
 const CODES = [1, 2, 3, 4].map(build);
 
-/** The word for some of the first four lanes, by `mask << 8 | classes`, with a class for each of the four. */
-const FIRST_WORDS = new Int32Array(16 << 8).map((_, index) => {
-  let [symbol, count] = [0, 0];
-  for (let lane = 0; lane < GROUP_LANES; lane++) {
-    if (index & (256 << lane)) symbol |= ((index >> (2 * lane)) & 3) << (2 * count++);
-  }
-  return count > 0 ? CODES[count - 1].encode[symbol] : 0;
-});
-
 /** What follows the code word for a large error. */
 export function writeLarge(out: BitSink, error: number): void {
   out.put(+(error < 0), 1);
   out.putSmall(Math.abs(error) - 2);
 }
 
-export const RESIDUALS = { CODES, FIRST_WORDS, ESCAPE, GROUP_LANES, LARGE } as const;
+export const RESIDUALS = { CODES, ESCAPE, GROUP_LANES, LARGE } as const;

@@ -10,11 +10,20 @@ import { SLOTS } from './movers.js';
 import { RESIDUALS, writeLarge } from './residuals.js';
 
 const { MASK, ROW, STILL, USED, VELOCITY } = SLOTS;
-const { FIRST_WORDS, GROUP_LANES, LARGE } = RESIDUALS;
+const { CODES, GROUP_LANES, LARGE } = RESIDUALS;
 /** An import would be loaded on every use. */
 const WORD_BITS = STEP_BITS;
 /** A plain step's errors lie from minus this up to just below it. */
 const REACH = 128;
+
+/** The word for some of the first four lanes, by `mask << 8 | classes`, with a class for each of the four. */
+const FIRST_WORDS = new Int32Array(16 << 8).map((_, index) => {
+  let [symbol, count] = [0, 0];
+  for (let lane = 0; lane < GROUP_LANES; lane++) {
+    if (index & (256 << lane)) symbol |= ((index >> (2 * lane)) & 3) << (2 * count++);
+  }
+  return count > 0 ? CODES[count - 1].encode[symbol] : 0;
+});
 
 /** By error, from -REACH on: the bits that follow the code word, as `bits << 8 | count << 2 | class`. */
 const TAILS = /* @__PURE__ */ Int32Array.from({ length: 2 * REACH }, (_, index) => {
