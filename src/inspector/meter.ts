@@ -7,6 +7,8 @@ import { BitSource } from '../bits/source.js';
 import type { Client } from '../client/client.js';
 import type { FrameReader } from '../client/frames.js';
 import type { Pacing } from '../client/pacing.js';
+import { split } from '../recording/format.js';
+import { applyKey } from '../recording/key-reader.js';
 import type { Baseline } from '../wire/baseline.js';
 import { type Call, type Result, writeCall, writeResult } from '../wire/calls.js';
 import type { Column } from '../world/column.js';
@@ -48,6 +50,13 @@ export class Meter {
       return delivery;
     });
     intercept(frames, 'readLoose', frames.readLoose, (read) => () => this.bookCalls(read()));
+  }
+
+  /** Gives the client its first state, which no connection was sent and so is not booked. */
+  start(key: Uint8Array): void {
+    this.ahead.load(split(key).pieces[0]);
+    applyKey(this.client.applier, key);
+    this.tally.discard();
   }
 
   /** Has the client apply a frame, or a packet of loose calls. */

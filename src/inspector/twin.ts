@@ -5,10 +5,11 @@
 import { Client } from '../client/client.js';
 import { messageOf } from '../errors.js';
 import { HEAD_BYTES, headed } from '../link/pieces.js';
+import { allowsKey, keyOf } from '../recording/taps.js';
 import type { Stop } from '../schema/handles.js';
 import type { ConnectionImpl } from '../server/connection.js';
 import type { Server } from '../server/server.js';
-import { LOOSE, OPENING } from '../wire/packets.js';
+import { LOOSE } from '../wire/packets.js';
 import { intercept } from './intercept.js';
 import { ENGINE, Meter } from './meter.js';
 import { Tally } from './tally.js';
@@ -18,21 +19,22 @@ const MOST_EXPIRED = 50;
 export class Twin {
   readonly client: Client;
   readonly tally: Tally;
-  /** It waits until the connection can be given a catch-up, which it needs to start from, and then for that. */
-  state: 'waiting' | 'loading' | 'watching' = 'waiting';
+  /** It waits for a tick in which it can start from a key frame, of which the real client notices nothing. */
+  state: 'waiting' | 'watching' = 'waiting';
   failure: string | undefined = undefined;
   /** Why recent calls ran without something that they waited for. */
   readonly expired: { tick: number; message: string }[] = [];
   private readonly meter: Meter;
   private readonly packets: Uint8Array[] = [];
   private readonly stops: Stop[];
+  private key: Uint8Array | undefined = undefined;
   private bytesSent = 0;
 
   constructor(
-    private readonly server: Server,
+    server: Server,
     private readonly connection: ConnectionImpl,
   ) {
-    const { core, sessions } = server.workings;
+    const { core, sessions, replicator } = server.workings;
     const { link } = connection;
     const limits = { ...sessions['limits'], inboxBytes: Number.MAX_SAFE_INTEGER };
     // With `host` it does not greet, and with `resume` it needs no values to join with.
@@ -46,7 +48,13 @@ export class Twin {
     });
     this.tally = new Tally(core.protocol.tickRate);
     this.meter = new Meter(client, core, this.tally);
+    const tap = (): void => {
+      if (this.state === 'waiting' && allowsKey(connection))
+        this.guard(() => (this.key = keyOf(server.workings, connection)));
+    };
+    replicator.taps.add(tap);
     this.stops = [
+      () => void replicator.taps.delete(tap),
       intercept(link, 'sendFrame', link.sendFrame, (send) => (frame, nowMs) => {
         if (frame) this.packets.push(frame);
         send(frame, nowMs);
@@ -56,7 +64,7 @@ export class Twin {
         this.packets.at(-1)!.set(calls, HEAD_BYTES);
         send(calls);
       }),
-      server.afterStep.add((nowMs) => this.afterTick(nowMs)),
+      server.afterStep.add((nowMs) => this.guard(() => this.afterTick(nowMs))),
     ];
   }
 
@@ -64,37 +72,34 @@ export class Twin {
     for (const stop of this.stops.splice(0).reverse()) stop();
   }
 
-  private afterTick(nowMs: number): void {
-    const { connection } = this;
-    const packets = this.packets.splice(0);
+  /** A fault ends the twin, and never the game. */
+  private guard(work: () => unknown): void {
     try {
-      if (connection.state === 'closed' || connection.state === 'left') this.stop();
-      else if (this.state !== 'waiting') this.read(packets, nowMs);
-      else if (connection.frames > 0 && !connection.isBehind && !connection.view.load) {
-        this.server.workings.sessions['flow'].hold(connection);
-        this.state = 'loading';
-      }
+      work();
     } catch (error) {
       this.failure = messageOf(error);
       this.stop();
     }
   }
 
-  private read(packets: readonly Uint8Array[], nowMs: number): void {
-    const { tally, client } = this;
-    const { bytesSent } = this.connection.link.stats;
+  private afterTick(nowMs: number): void {
+    const { connection, tally, key } = this;
+    const packets = this.packets.splice(0);
+    const { bytesSent } = connection.link.stats;
     let rest = bytesSent - this.bytesSent;
     this.bytesSent = bytesSent;
-    for (const packet of packets) {
-      if (client.identity !== 0 || (packet[0] !== LOOSE && packet[0] & OPENING)) this.meter.apply(packet, nowMs);
-      rest -= packet.length;
-    }
-    if (this.state === 'watching') {
+    if (connection.state === 'closed' || connection.state === 'left') return this.stop();
+    if (key) {
+      // It already has what this tick's packets bring.
+      this.meter.start(key);
+      [this.key, this.state] = [undefined, 'watching'];
+    } else if (this.state === 'watching') {
+      for (const packet of packets) {
+        this.meter.apply(packet, nowMs);
+        rest -= packet.length;
+      }
       tally.add(tally.account(ENGINE, 'pings, datagram headers and repeats'), 8 * rest);
-      return tally.endTick();
+      tally.endTick();
     }
-    // The catch-up was the inspector's doing, and says nothing about the game.
-    tally.discard();
-    if (client.identity !== 0 && !this.connection.view.load) this.state = 'watching';
   }
 }

@@ -78,24 +78,34 @@ export function tapServer(server: Workings, writer: Writer, guard: Guard): Stop 
   };
 }
 
-function copyFrame({ core, replicator }: Workings, connection: ConnectionImpl, writer: Writer): void {
-  const { frame, view, loose } = connection;
+function copyFrame(server: Workings, connection: ConnectionImpl, writer: Writer): void {
+  const { core } = server;
+  const { frame, loose } = connection;
   if (!frame) return;
   if (connection.frames === 0 || writer.tick !== undefined) {
     // A frame is a view of a buffer that holds everyone's.
     writer.add(frame.slice());
     if (loose.size > 0) writer.add(loosePacket(connection));
   }
-  // The server does not keep the parts that it has sent. A cluster may set the clock forward, which no frame says.
-  if (!isFrame(frame) || view.load || !(writer.isKeyDue || writer.tick !== core.tick)) return;
-  const key = writeKey({
+  // A cluster may set the clock forward, which no frame says.
+  if (allowsKey(connection) && (writer.isKeyDue || writer.tick !== core.tick))
+    writer.addKey(core.tick, keyOf(server, connection));
+}
+
+/** Whether a key frame can follow the frame that was just built. The server does not keep the parts that it has sent. */
+export function allowsKey({ frame, view }: ConnectionImpl): boolean {
+  return frame !== undefined && isFrame(frame) && !view.load;
+}
+
+/** All that a connection holds after that frame. It is right only inside one of the replicator's taps. */
+export function keyOf({ replicator }: Workings, { id, view, pacer }: ConnectionImpl): Uint8Array {
+  return writeKey({
     layouts: replicator.layouts,
-    identity: connection.id,
+    identity: id,
     list: view.list,
     seen: (entity) => replicator.guards.seenBy(view, entity),
-    traces: connection.pacer?.queues,
+    traces: pacer?.queues,
   });
-  writer.addKey(core.tick, key);
 }
 
 function loosePacket({ loose }: ConnectionImpl): Uint8Array {

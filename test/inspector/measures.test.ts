@@ -110,6 +110,25 @@ test('the waitlist has what waits on the client, until it comes or its time is u
   expect(ask('twin.waitlist')).toMatchObject({ waiting: [], expired: [{ message: expect.stringContaining('point') }] });
 });
 
+test('a client that is watched and recorded gets the same bytes and calls as one that is not', () => {
+  const play = (isWatched: boolean) => {
+    const { net, server, client, connection, ask } = rig();
+    const [mover, seen] = [post(server, 5), []];
+    client.handle(Puff, ({ text }) => seen.push(text));
+    for (let tick = 0; tick < 2 * RATE; tick++) {
+      if (isWatched && tick === 5) ask('recordings.start');
+      if (isWatched && tick >= 5) for (const name of ['twin.bytes', 'calls.recent', 'load.get']) ask(name);
+      mover.get(Transform2D).position.x = tick % 9;
+      server.send(Puff, { text: `puff ${tick}` });
+      net.step();
+      seen.push(connection.stats.bytesSent);
+    }
+    if (isWatched) expect(ask('twin.bytes').seconds).toBe(1);
+    return seen;
+  };
+  expect(play(true)).toEqual(play(false));
+});
+
 test('nothing of the inspector is in the way of a tick before the page asks, or after it has stopped', () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
@@ -123,6 +142,7 @@ test('nothing of the inspector is in the way of a tick before the page asks, or 
         .filter((value) => typeof value === 'function'),
     ),
     ...server.afterStep.all,
+    ...workings.replicator.taps,
   ];
   const before = hooks();
   watch();
