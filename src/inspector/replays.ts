@@ -72,7 +72,7 @@ export function replayRequests(host: Inspected, shelf: Shelf) {
 
   function openFor(world: string, { name, opening }: AtArgs): Opened {
     const last = open.get(world);
-    if (last?.name === name && last.opening === opening) {
+    if (last && last.name === name && last.opening === opening) {
       open.delete(world);
       open.set(world, last);
       last.lease.renew();

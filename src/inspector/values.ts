@@ -18,7 +18,6 @@ import { EntityImpl } from '../world/entity.js';
 export type Path = readonly (string | number)[];
 
 const MOST_DESCRIBED = 500;
-const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 
 /** One line about any value. It runs none of its getters. */
 export function describe(value: unknown): string {
@@ -68,7 +67,10 @@ function valueOf(type: ValueType, json: unknown, core: Core): unknown {
   if (json === null) return null;
   if (type instanceof OptionalType) return valueOf(type.inner, json, core);
   if (type instanceof BytesType) {
-    if (typeof json === 'string' && BASE64.test(json)) return new Uint8Array(Buffer.from(json, 'base64'));
+    const bytes = Buffer.from(typeof json === 'string' ? json : '', 'base64');
+    // Node passes over what it cannot read, so only text that comes back the same is taken.
+    if ([bytes.toString('base64'), bytes.toString('base64').replaceAll('=', '')].includes(json as string))
+      return new Uint8Array(bytes);
     throw new ReplicationError('BAD_VALUE', `${show(json)} is not base64. Write bytes as in "AQID".`);
   }
   if (type instanceof RefType) {

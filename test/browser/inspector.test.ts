@@ -1,6 +1,7 @@
 /** Each view of the inspector, as a developer uses it. */
 import { Transform2D } from 'replicore';
 import { expect, test } from 'vitest';
+import { askHost } from '../inspector/ask.js';
 import { arena, Chat, game, Hero, MARKUP, post, Sign } from '../inspector/game.js';
 import { PATIENCE, useInspector } from './inspector.js';
 
@@ -192,6 +193,33 @@ test('calls: those made, those dropped, the waitlist, and calls made by hand', a
   await page.getByLabel('Chat.text').fill('hello');
   await press('Send');
   await until(() => heard).toEqual(['hello']);
+});
+
+test("the page shows a room's text as text, and outlasts its room and then its server", async () => {
+  const { page, host, join, press, shows, hasNoMarkup } = await open('rooms', {
+    options: { permanent: false },
+    more: (server) => {
+      server.metadata = { title: MARKUP };
+      server.onJoin((connection) => connection.view.subscribe(MARKUP));
+    },
+  });
+  const main = () => page.locator('main').innerText();
+  await until(main).toContain(`title: '${MARKUP}'`);
+  for (const view of ['Map', 'Bytes']) {
+    const client = await join(game, { join: { name: MARKUP } });
+    await until(() => page.getByLabel('Room', { exact: true }).inputValue()).toBe(client.roomId);
+    await press(view);
+    await page.waitForResponse(/rooms\.list/);
+    await hasNoMarkup();
+    await askHost(host, 'rooms.stop', { room: client.roomId });
+    await until(main).toContain('No room is running');
+  }
+  await join(game, { join: {} });
+  await press('Rooms');
+  await shows('Connections', 'open');
+  await host.close();
+  for (const view of ['Entities', 'Map', 'Bytes', 'Calls', 'Assets', 'Recordings']) await press(view);
+  await until(() => page.getByRole('status').first().innerText()).toBe('Reconnecting');
 });
 
 test('with a token, the page is locked until it has that, and keeps it out of its address', async () => {

@@ -1,11 +1,15 @@
 /** Who gets an answer. Every request goes to this test's own host on loopback; only its headers name others. */
 import { request } from 'node:http';
+import { connect } from 'replicore/client';
 import { serve } from 'replicore/node';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Inspected } from '../../src/inspector/inspected.js';
+import { requestsOf } from '../../src/inspector/requests.js';
 import { askHost } from './ask.js';
-import { arena } from './game.js';
+import { arena, game, Hero } from './game.js';
 
 const TOKEN = 'a-token-of-some-length';
+const NAMES = Object.keys(requestsOf(new Inspected('.', new Map(), () => [])));
 
 async function hostOf(inspector, options = {}) {
   const host = await serve(arena().def, { port: 0, inspector, ...options });
@@ -46,6 +50,35 @@ test('a token opens it in production and under any name, but only to its bearer 
   expect(await list({ authorization: `${authorization}x` })).toBe(401);
   expect(await list({ ...named, authorization, origin: 'https://other.test' })).toBe(403);
   expect((await send('/inspector')).text).not.toContain(TOKEN);
+});
+
+test('every request needs the token', async () => {
+  const { send } = await hostOf({ token: TOKEN });
+  for (const name of NAMES)
+    for (const headers of [{}, { authorization: 'Bearer ' }, { authorization: `Bearer ${TOKEN.toUpperCase()}` }])
+      expect((await send(`/inspector/api/${name}?token=${TOKEN}`, headers)).status, name).toBe(401);
+});
+
+test('a bad edit is refused by name, and changes nothing', async () => {
+  const { host } = await hostOf(true);
+  const client = await connect(game, host.url, { join: {} });
+  onTestFinished(() => client.close());
+  const at = { world: client.roomId, entity: client.world.single(Hero).id };
+  const before = await askHost(host, 'world.entity', at);
+  for (const [label, path, values] of [
+    ['Hero.hp', [], [undefined, null, '7', 1.5, -1, [], {}]],
+    ['Hero.name', [], [undefined, null, 7, 'x'.repeat(1e6)]],
+    ['Hero.bag', [], [undefined, null, 'ab', [1], {}]],
+    ['Transform2D.position', [], [undefined, null, 7, [], {}, { x: 1 }]],
+    ['Transform2D.position', ['x'], [undefined, null, '7', 1e300]],
+  ]) {
+    const [component, field] = label.split('.');
+    for (const value of values) {
+      const outcome = await askHost(host, 'world.set', { ...at, component, field, path, value }).catch(String);
+      expect(String(outcome), JSON.stringify(value)?.slice(0, 30)).toContain(label);
+    }
+  }
+  expect(await askHost(host, 'world.entity', at)).toEqual(before);
 });
 
 test('without a token it refuses other origins, other hosts and those that a proxy speaks for', async () => {

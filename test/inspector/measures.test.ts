@@ -1,10 +1,17 @@
 /** The inspector's figures against what really happens, on virtual time. */
-import { map, prefab, protocol, Replicated, room, Transform2D } from 'replicore';
+import { component, map, prefab, protocol, Replicated, room, t, Transform2D } from 'replicore';
 import { TestNet } from 'replicore/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Inspected } from '../../src/inspector/inspected.js';
 import { LEASE_MS } from '../../src/inspector/lease.js';
 import { requestsOf } from '../../src/inspector/requests.js';
+import { Twin } from '../../src/inspector/twin.js';
+import { withPart } from '../../src/inspector/values.js';
+import { Director } from '../properties/director.js';
+import { batches } from '../properties/random.js';
+import { SMALL_SNAPSHOTS, Squeeze } from '../properties/squeeze.js';
+import { RECONNECT_MS, Weather } from '../properties/weather.js';
+import { Tag } from '../properties/yard.js';
 import { Chat, definition, game, Hero, Post, post, Puff, setUp, Sign } from './game.js';
 
 const RATE = game.tickRate;
@@ -129,6 +136,32 @@ test('a client that is watched and recorded gets the same bytes and calls as one
   expect(play(true)).toEqual(play(false));
 });
 
+test.each(batches(4))('a twin that starts at any tick of a rough match follows it (seeds %i to %i)', (first, last) => {
+  for (let seed = first; seed <= last; seed++) {
+    const director = new Director(seed, RECONNECT_MS, seed % 2 ? SMALL_SNAPSHOTS : {});
+    const { random, net, watch } = director;
+    const [weather, squeeze] = [new Weather(net, random), new Squeeze(net, random)];
+    const { client } = director.join(weather.link());
+    client.onError(() => {});
+    net.server.onTick(({ tick }) => tick < 40 && director.play(6));
+    const start = random.int(1, 35);
+    let twin;
+    for (let tick = 0; tick < 120; tick++) {
+      if (tick >= start && client.identity) twin ??= new Twin(net.server, net.connectionOf(client));
+      if (tick < 40) for (const each of [weather, squeeze]) each.change([client]);
+      else weather.calm([client]);
+      if (tick === 40 && client.identity) net.connectionOf(client).bytesPerSecond = Infinity;
+      watch.step();
+    }
+    const idsOf = ({ world }) => new Set(world.query(Tag).map(({ id }) => id));
+    expect([twin.failure, twin.state, idsOf(twin.client)], `SEED=${seed}`).toEqual([
+      undefined,
+      'watching',
+      idsOf(client),
+    ]);
+  }
+});
+
 test('nothing of the inspector is in the way of a tick before the page asks, or after it has stopped', () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
@@ -176,6 +209,12 @@ test('a call made as a client is under its rules, and its result stays with the 
     20,
     2,
   ]);
+});
+
+test('bytes that are typed are taken whole or refused', () => {
+  const parse = (text) => [...withPart(component('Blob', { b: t.bytes() }).fields[0].type, undefined, [], text)];
+  expect(['', 'AQ', 'AQ==', 'AQID'].map(parse)).toEqual([[], [1], [1], [1, 2, 3]]);
+  for (const text of ['A', 'AQIDB', '=', 'AQ ID', 7]) expect(() => parse(text)).toThrow('is not base64');
 });
 
 test('a cell counts its own entities, and not the scenery that a map lists after them', () => {

@@ -50,7 +50,16 @@ test('only plain files in the recordings folder are listed or read', async () =>
   symlinkSync(other, join(folder, 'link.replay'));
   mkdirSync(join(folder, 'folder.replay'));
   expect((await ask('recordings.list')).files).toEqual([]);
-  for (const name of ['../../other.replay', other, 'link.replay', 'folder.replay', 'notes.txt', 'gone.replay', 7])
+  for (const name of [
+    '../../other.replay',
+    other,
+    'link.replay',
+    'folder.replay',
+    'notes.txt',
+    'gone.replay',
+    7,
+    undefined,
+  ])
     await expect(at(name)).rejects.toThrow('There is no recording');
 
   rmSync(folder, { recursive: true });
