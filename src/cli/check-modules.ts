@@ -1,5 +1,5 @@
 /** Loads a game's definitions, which may be TypeScript, and turns what they throw into problems. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { register as addHooks } from 'node:module';
 import { relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -60,8 +60,10 @@ export async function loadModules(paths: readonly string[], problems: Problem[])
   const modules: object[] = [];
   for (const file of paths) {
     try {
-      if (existsSync(file)) modules.push((await import(pathToFileURL(resolve(file)).href)) as object);
-      else problems.push({ severity: 'error', file, message: 'There is no such file.' });
+      const found = statSync(file, { throwIfNoEntry: false });
+      const message = found ? 'This is a folder. Name a module in it.' : 'There is no such file.';
+      if (found && !found.isDirectory()) modules.push((await import(pathToFileURL(resolve(file)).href)) as object);
+      else problems.push({ severity: 'error', file, message });
     } catch (error) {
       problems.push(...problemsOf(error, file));
     }

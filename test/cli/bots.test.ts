@@ -164,10 +164,11 @@ describe('a run', () => {
   test('of a script that cannot be used names the place', async () => {
     writeFileSync(join(folder, 'named.ts'), 'export const play = 1;');
     const broken = script('const = 1;');
-    const runs = await Promise.all(['named.ts', broken].map((name) => launch(name).ended));
+    const runs = await Promise.all(['named.ts', broken, '.'].map((name) => launch(name).ended));
     expect(runs).toEqual([
       { code: 1, out: '', err: expect.stringContaining('named.ts: error: Its default export must be a function') },
       { code: 1, out: '', err: expect.stringContaining(`${broken}:3:7: error:`) },
+      { code: 1, out: '', err: '.: error: This is a folder. Name a module in it.\n' },
     ]);
   });
 
