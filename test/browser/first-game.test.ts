@@ -1,4 +1,5 @@
 /** A new user's way: from the packed tarball to two tabs that play together, through edits, to a production build. */
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -66,7 +67,13 @@ test('create makes a project that needs nothing of the copy that made it', { tim
   rmSync(first, { recursive: true });
 
   const { name, dependencies, devDependencies } = JSON.parse(read('package.json'));
-  expect([name, read('.gitignore')]).toEqual(['gemes-co-1', 'node_modules/\ndist/\n']);
+  expect(name).toBe('gemes-co-1');
+  // A repository round the project, such as a clone of Replicore, may ignore tarballs.
+  writeFileSync(join(home, '.gitignore'), '*.tgz');
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: home, encoding: 'utf8' });
+  git('init', '--quiet');
+  expect(git('ls-files', '--others', '--exclude-standard')).toMatch(/vendor\/replicore-.*\.tgz/);
+  expect(read('.gitignore')).toContain('node_modules/\ndist/\n');
   expect(readdirSync(project).filter((file) => file.startsWith('_'))).toEqual([]);
   const { replicore, ...others } = { ...dependencies, ...devDependencies };
   expect(replicore).toMatch(/^file:vendor\//);
@@ -75,7 +82,8 @@ test('create makes a project that needs nothing of the copy that made it', { tim
   expect(existsSync(join(project, 'node_modules/replicore/template/_gitignore'))).toBe(true);
 });
 
-test("the project's own test passes", async () => {
+test("the project's own test passes, even inside another project", async () => {
+  writeFileSync(join(home, 'vitest.config.js'), "throw new Error('This is the config of the folder above.');");
   const { code, stdout } = await launch(project, 'node_modules/vitest/vitest.mjs', 'run').ended;
   expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining('3 passed') });
 });
@@ -109,6 +117,14 @@ test('two tabs play together under dev, and stay who they are through edits', { 
   }
   const reloads = (change: () => unknown) => causes('stdout', /Reloaded, keeping 1 room and 2 players/, change);
   const fails = (pattern: RegExp, change: () => unknown) => causes('stderr', pattern, change);
+
+  // A file of the page that goes missing, as in a rename, must not reload the pages into nothing.
+  const first = await Promise.all(tabs.map(stateOf));
+  const drawing = read('src/page/draw.ts');
+  await fails(/draw\.js.*Open pages run on/s, () => rmSync(join(project, 'src/page/draw.ts')));
+  await both((tab) => ({ loadedAt: first[tab].loadedAt }));
+  writeFileSync(join(project, 'src/page/draw.ts'), drawing);
+  await both((tab) => ({ me: first[tab].me, loadedAt: expect.toSatisfy((at) => at !== first[tab].loadedAt) }));
 
   await ada.keyboard.down('w');
   await expect.poll(async () => (await stateOf(bob)).players[0].y, PATIENCE).toBeCloseTo(-6.4, 1);
@@ -168,6 +184,10 @@ test('two tabs play together under dev, and stay who they are through edits', { 
   expect(read('src/generated/index.ts')).toContain('Mood');
 
   await fails(/Profile\.score is no longer a field.*type r/s, () => edit('src/shared/components.ts', 'score', 'gold'));
+  const latecomer = await browser.newPage();
+  await latecomer.goto(url);
+  await latecomer.getByText('Profile.score is no longer a field').waitFor(PATIENCE);
+  await latecomer.close();
   const manual = readFileSync(join(project, 'node_modules/replicore/docs/cli.md'), 'utf8');
   const [migrate] = /^export function migrate.*?^}/ms.exec(manual)!;
   await reloads(() => {
@@ -181,4 +201,22 @@ test('two tabs play together under dev, and stay who they are through edits', { 
   dev.child.kill('SIGINT');
   expect((await dev.ended).code).toBe(0);
   expect(errors).toEqual([]);
+});
+
+test('dev says how to leave a port that is in use, and where a loop is endless, which Ctrl+C ends', async () => {
+  const loop = `import { protocol, room } from 'replicore';
+export default room(protocol({ name: 'stuck', prefabs: [] }), { permanent: true }, () => {
+  process.stdin.once('data', () => { for (;;); });
+});`;
+  writeFileSync(join(project, 'stuck.ts'), loop);
+  const dev = launch(project, COMMAND, 'dev', 'stuck.ts', '--port', '0');
+  onTestFinished(() => void dev.child.kill('SIGKILL'));
+  const second = await launch(project, COMMAND, 'dev', '--port', new URL(await addressOf(dev)).port).ended;
+  expect(second).toMatchObject({ code: 1, stderr: expect.stringMatching(/is in use.*npm run dev -- --port 0/s) });
+
+  dev.child.stdin.write('\n');
+  await expect.poll(() => dev.output.stderr, PATIENCE).toMatch(/endless loop\?\n +at .*stuck\.ts:3/);
+  dev.child.kill('SIGINT');
+  await dev.ended;
+  expect(dev.child.signalCode).toBe('SIGINT');
 });

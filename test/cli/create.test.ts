@@ -66,6 +66,7 @@ test('a project gets the versions that the template is checked with', () => {
 
 test.for([
   [['nowhere.ts'], 'There is no nowhere.ts'],
+  [['3000'], 'npm run dev -- --port 3000'],
   [['--port', 'http'], '--port must be a whole number'],
   [['--host', ''], '--host is empty'],
 ] as const)('dev refuses %j', async ([args, message]) => {

@@ -4,7 +4,7 @@ import { createServer, type Server as HttpServer } from 'node:http';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { ViteDevServer } from 'vite';
-import { badArgument, show } from '../../errors.js';
+import { badArgument, messageOf, ReplicationError, show } from '../../errors.js';
 import { addressOf, listen } from '../../node/listen.js';
 import { decline } from '../../node/routes.js';
 import { find } from '../../qtn/find.js';
@@ -15,6 +15,7 @@ import { EXIT, type Terminal } from '../terminal.js';
 import { loadCode } from './code.js';
 import { Faults } from './faults.js';
 import { Reloader } from './reloader.js';
+import { SIGNALS, watchForStalls } from './stalls.js';
 import { loadVite, startVite } from './vite.js';
 
 export interface DevOptions {
@@ -27,12 +28,18 @@ export interface DevOptions {
 const EXIT_MS = 200;
 const INSPECTOR = /^\/inspector($|[/?])/;
 
+function withPort(port: string): string {
+  return `npm run dev -- --port ${port}`;
+}
+
 function check(entry: string, { port, host }: DevOptions): void {
   if (!/^\d+$/.test(port) || Number(port) > 65_535)
     throw badArgument(`--port must be a whole number from 0 to 65535, but is ${show(port)}.`);
   // Node would listen on every address.
   if (host.trim() === '') throw badArgument('--host is empty. Use 127.0.0.1, or 0.0.0.0 for every address.');
   if (existsSync(entry)) return;
+  // npm keeps an option for itself unless it comes after --, and passes on only its value.
+  if (/^\d+$/.test(entry)) throw badArgument(`There is no ${entry}. For that port, run: ${withPort(entry)}`);
   const fix = "Run this in the project's folder, name the module that exports its room, or start with replicore create";
   throw badArgument(`There is no ${entry}. ${fix}.`);
 }
@@ -71,13 +78,15 @@ export async function dev(entry: string, options: DevOptions, terminal: Terminal
     await listen(http, Number(options.port), options.host);
   } catch (error) {
     await vite.close();
-    throw error;
+    const advice = `The options are --host and --port. For any free port, run: ${withPort('0')}`;
+    throw new ReplicationError('LISTEN_FAILED', `${messageOf(error)}\n${advice}`);
   }
 
   process.setSourceMapsEnabled(true);
   // A throw in the game's own timer or promise must not cost its world.
   process.on('uncaughtException', faults.report);
-  const interrupted = new Promise((stop) => ['SIGINT', 'SIGTERM'].forEach((name) => process.once(name, stop)));
+  const interrupted = new Promise((stop) => SIGNALS.forEach((name) => process.once(name, stop)));
+  watchForStalls(faults, terminal);
   const started = reloader.start({
     vite,
     serveOptions: { inspector: { root }, onError: faults.report },

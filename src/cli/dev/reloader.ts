@@ -34,12 +34,12 @@ async function inTime<T>(work: Promise<T>, what: string): Promise<T> {
 
 export class Reloader implements Watcher {
   current: Generation | undefined = undefined;
+  failure: string | undefined = undefined;
   private project: Project | undefined = undefined;
   private working: Promise<void> | undefined = undefined;
   private readonly closing = new Set<Promise<void>>();
   private isDue = false;
   private isClosed = false;
-  private hasFailed = false;
   private wantsNewWorld = false;
   private isQtnStale = true;
   private isPageStale = false;
@@ -58,7 +58,7 @@ export class Reloader implements Watcher {
   changed(file: string, { server, page }: { server: boolean; page: boolean }): boolean {
     const isData = ASSET_FILE.test(file) || REPLICATION_CONFIG.test(file);
     // After a failure any module may be the one that was missing.
-    if (!server && !isData && !QTN.test(file) && !(this.hasFailed && isModule(file))) return false;
+    if (!server && !isData && !QTN.test(file) && !(this.failure && isModule(file))) return false;
     this.isQtnStale ||= /\.(qtn|extension\.ts|field\.ts)$/i.test(file);
     this.isPageStale ||= page || isData;
     void this.ask(SETTLE_MS);
@@ -110,7 +110,7 @@ export class Reloader implements Watcher {
       const started = next.start(project.serveOptions, (outcome) => {
         this.current = next;
         if (old) this.retire(old, keepsWorld);
-        if (old || this.hasFailed) this.announce(old && keepsWorld ? outcome : undefined);
+        if (old || this.failure) this.announce(old && keepsWorld ? outcome : undefined);
       });
       await inTime(started, 'Setting up the rooms');
     } catch (error) {
@@ -129,11 +129,12 @@ export class Reloader implements Watcher {
 
   private announce(kept: Outcome | undefined): void {
     const { client } = this.project!.vite.environments;
-    if (this.isPageStale || this.hasFailed || !kept?.isSeamless) {
+    if (this.isPageStale || this.failure || !kept?.isSeamless) {
       client.moduleGraph.invalidateAll();
       client.hot.send({ type: 'full-reload' });
     }
-    this.isPageStale = this.hasFailed = false;
+    this.isPageStale = false;
+    this.failure = undefined;
     const what = kept && `${counted(kept.rooms, 'room')} and ${counted(kept.players, 'player')}`;
     this.terminal.out(what ? `Reloaded, keeping ${what}.\n` : 'Started a new world.\n');
   }
@@ -146,7 +147,7 @@ export class Reloader implements Watcher {
         ? 'The old game is still running. Save a fix to reload.'
         : 'The game starts once that is fixed.';
     const message = `${this.faults.describe(error)}\n${advice}`;
-    this.hasFailed = true;
+    this.failure = message;
     // Or the fix, whenever it came, would drop the world.
     this.wantsNewWorld &&= this.isDue;
     this.terminal.err(`${message}\n`);

@@ -1,5 +1,5 @@
 /** The project's own Vite, which serves the page, compiles the server's modules and watches the files. */
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import type { Server as HttpServer } from 'node:http';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -10,6 +10,8 @@ import { badArgument } from '../../errors.js';
 export type Vite = typeof import('vite');
 
 export interface Watcher {
+  /** Why the server does not run the code as it now is. */
+  readonly failure: string | undefined;
   /** @returns Whether the page must wait for the server before it takes this change. */
   changed(file: string, users: { readonly server: boolean; readonly page: boolean }): boolean;
   /** Vite has started afresh, and no longer knows which files the server uses. */
@@ -47,11 +49,17 @@ function holdUpdates(watcher: Watcher): Plugin {
     const { client, ssr } = server.environments;
     const users = { server: !!ssr.moduleGraph.getModulesByFile(file)?.size, page: modules.length > 0 };
     if (watcher.changed(file, users)) return [];
-    if (type !== 'update' || !users.page) return undefined;
+    if (type === 'create' || !users.page) return undefined;
     try {
       // It waits out an editor that empties a file before it writes it.
-      await read();
-      for (const { url } of modules) await client.transformRequest(url);
+      if (type === 'update') await read();
+      // What still imports a deleted file is as broken as what does not compile.
+      const touched = type === 'update' ? modules : modules.flatMap(({ importers }) => [...importers]);
+      for (const module of touched) {
+        if (type === 'delete' && !existsSync(module.file ?? '')) continue;
+        if (type === 'delete') client.moduleGraph.invalidateModule(module);
+        await client.transformRequest(module.url);
+      }
     } catch (error) {
       watcher.pageFailed(error);
       throw error;
@@ -59,8 +67,12 @@ function holdUpdates(watcher: Watcher): Plugin {
   }
   return {
     name: 'replicore',
-    // Vite restarts after a change of its config or of a .env file, and has no hook for the end of that.
     configureServer(server) {
+      // A page that is opened meanwhile has the new code, and would only be told that the old game refuses it.
+      server.environments.client.hot.on('vite:client:connect', (_, page) => {
+        if (watcher.failure) page.send({ type: 'error', err: { message: watcher.failure, stack: '' } });
+      });
+      // Vite restarts after a change of its config or of a .env file, and has no hook for the end of that.
       const restart = server.restart.bind(server);
       server.restart = (...args) => restart(...args).then(() => watcher.restarted());
     },
