@@ -3,12 +3,14 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { t } from 'replicore';
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { ENTRY_POINTS, programOf } from '../../scripts/reference/api.js';
+import { referenceOf } from '../../scripts/reference/page.js';
 import { SESSION_CODES } from '../../src/errors.js';
 import { resolveLimits } from '../../src/limits.js';
 import { HOST_DEFAULTS } from '../../src/node/host-limits.js';
 import { WIRE_VERSION } from '../../src/wire/packets.js';
 import { RESIDUALS } from '../../src/wire/residuals.js';
-import { ENTRY_POINTS, errorsIn, exportsOf, programOf, stringsOf } from './compiler.js';
+import { errorsIn, exportsOf, stringsOf } from './compiler.js';
 import { type Example, examplesOf, pages, root, tutorial } from './pages.js';
 
 // Inside the project, so that the files find its packages.
@@ -22,7 +24,13 @@ for (const example of examples) {
   mkdirSync(dirname(fileOf(example)), { recursive: true });
   writeFileSync(fileOf(example), example.lines.join('\n'), { flag: 'wx' });
 }
-const program = programOf(examples.map(fileOf));
+const NODE_CLIENT = join(root, 'src/node/client.ts');
+const CARELESS = join(folder, 'careless.ts');
+writeFileSync(
+  CARELESS,
+  '/** Known. */\nexport class Known {\n/** Told. */\ntold = 1;\nuntold(): void {}\n}\nexport const Stray = 1;',
+);
+const program = programOf([...examples.map(fileOf), NODE_CLIENT, CARELESS]);
 
 // What a callback throws, a failed assertion included, ends up on the console.
 beforeEach(() => {
@@ -46,9 +54,24 @@ describe('the manual', () => {
     return names.filter((name) => !new RegExp(pattern(name), 'm').test(text));
   };
 
-  test.for(Object.entries(ENTRY_POINTS))('names every export of %s', ([, file]) => {
-    const manual = pages.map(({ text }) => text).join('\n');
-    expect(lacking(manual, exportsOf(program, file), (name) => `\`(new )?${name}[\`(<.]`)).toEqual([]);
+  test('has the reference that the sources give', () => {
+    const { text, problems } = referenceOf(program, ENTRY_POINTS);
+    expect(problems).toEqual([]);
+    expect(textOf('reference.md'), 'docs/reference.md is out of date: run npm run reference').toBe(text);
+  });
+
+  test('is not made while an export or a member would lack a proper entry', () => {
+    const { problems } = referenceOf(program, { made: CARELESS }, { made: { All: { 'world.md': 'Known Gone' } } });
+    expect(problems).toEqual([
+      expect.stringMatching(/^Add Stray of made/),
+      expect.stringMatching(/^made has no Gone/),
+      expect.stringMatching(/careless.ts:5: untold\(\) is public/),
+      expect.stringMatching(/careless.ts:7: Stray is public/),
+    ]);
+  });
+
+  test('holds for replicore/client in Node too', () => {
+    expect(exportsOf(program, NODE_CLIENT).sort()).toEqual(exportsOf(program, ENTRY_POINTS['replicore/client']).sort());
   });
 
   test('has a row for every error code', () => {

@@ -3,7 +3,8 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, 
 import { join } from 'node:path';
 import ts from 'typescript';
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { errorsIn, PATHS } from './compiler.js';
+import { PATHS } from '../../scripts/reference/api.js';
+import { errorsIn } from './compiler.js';
 import { blocksOf, root, tutorial } from './pages.js';
 
 /** The parts of an edit are divided by `@@`, and each must fit in exactly one place. */
