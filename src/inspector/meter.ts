@@ -16,7 +16,7 @@ import type { Core } from '../world/core.js';
 import type { Table } from '../world/table.js';
 import { ValueColumn } from '../world/value-column.js';
 import { intercept } from './intercept.js';
-import { positionOf, walkMotion } from './motion-bits.js';
+import { walkMotion } from './motion-bits.js';
 import type { Account, Tally } from './tally.js';
 
 export const ENGINE = '(engine)';
@@ -73,9 +73,9 @@ export class Meter {
     const { tally, frames } = this;
     const wrap = (run: M) => {
       return (...args: never[]): unknown => {
-        const [from, booked] = [positionOf(frames.input), tally.total];
+        const [from, booked] = [frames.input.bit, tally.total];
         const result = run(...args);
-        tally.add(to, positionOf(frames.input) - from - (tally.total - booked));
+        tally.add(to, frames.input.bit - from - (tally.total - booked));
         return result;
       };
     };
@@ -112,7 +112,7 @@ export class Meter {
 
   /** A second reader of the packet, at the place that the client's has got to. */
   private lookAhead(): BitSource {
-    this.ahead['bit'] = positionOf(this.frames.input);
+    this.ahead['bit'] = this.frames.input.bit;
     return this.ahead;
   }
 
@@ -128,9 +128,9 @@ export class Meter {
       const { baseline } = layouts[entity.table.index];
       const ahead = this.lookAhead();
       const sizeOfNext = (): number => {
-        const from = positionOf(ahead);
+        const from = ahead.bit;
         ahead.getSignedWide();
-        return positionOf(ahead) - from;
+        return ahead.bit - from;
       };
       if (input === frames.input) this.bookLanes(baseline, Array.from({ length: baseline.lanes }, sizeOfNext));
       read(input, entity);
@@ -144,12 +144,12 @@ export class Meter {
     intercept(pacing, 'stride', pacing['stride'], (stride) => (input, queue, trace) => {
       const starts: number[] = [];
       const stop = intercept(input, 'getSmall', input.getSmall, (get) => () => {
-        starts.push(positionOf(input));
+        starts.push(input.bit);
         return get();
       });
       stride(input, queue, trace);
       stop();
-      const sizes = starts.map((start, lane) => (starts[lane + 1] ?? positionOf(input)) - start);
+      const sizes = starts.map((start, lane) => (starts[lane + 1] ?? input.bit) - start);
       this.bookLanes(trace!.baseline, sizes);
     });
   }

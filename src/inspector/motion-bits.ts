@@ -3,21 +3,11 @@ import type { BitSource } from '../bits/source.js';
 import type { Baseline } from '../wire/baseline.js';
 import type { Feed } from '../wire/feed.js';
 import type { Layout } from '../wire/layout.js';
+import { readSymbol } from '../wire/motion-reader.js';
 import { SLOTS } from '../wire/movers.js';
 import { RESIDUALS } from '../wire/residuals.js';
 
-const { CODES, ESCAPE, GROUP_LANES, LARGE } = RESIDUALS;
-
-export function positionOf(input: BitSource): number {
-  return input.bit;
-}
-
-function readSymbol(input: BitSource, lanes: number): number {
-  const { decode, mask } = CODES[Math.min(lanes, GROUP_LANES) - 1];
-  const entry = decode[input.peek() & mask];
-  input.skip(entry & 15);
-  return entry >> 4;
-}
+const { ESCAPE, GROUP_LANES, LARGE } = RESIDUALS;
 
 function lanesIn(mask: number): number[] {
   const lanes: number[] = [];
@@ -28,10 +18,10 @@ function lanesIn(mask: number): number[] {
 /** Lanes that share a code word share its cost evenly. @returns False if the mover falls asleep. */
 function walkMover(input: BitSource, { movers }: Baseline, row: number, bits: Float64Array): boolean {
   let lanes = lanesIn(movers.pool[movers.placeOf[row] + SLOTS.MASK]);
-  let from = positionOf(input);
+  let from = input.bit;
   const charge = (first: number, end: number): void => {
-    for (let i = first; i < end; i++) bits[lanes[i]] += (positionOf(input) - from) / (end - first);
-    from = positionOf(input);
+    for (let i = first; i < end; i++) bits[lanes[i]] += (input.bit - from) / (end - first);
+    from = input.bit;
   };
   let symbol = readSymbol(input, lanes.length);
   if (symbol === ESCAPE) {

@@ -18,7 +18,7 @@ export function readMask(input: BitSource, { lanes }: Baseline): number {
   return mask;
 }
 
-function readSymbol(input: BitSource, lanes: number): number {
+export function readSymbol(input: BitSource, lanes: number): number {
   const { decode, mask } = CODES[Math.min(lanes, GROUP_LANES) - 1];
   const entry = decode[input.peek() & mask];
   input.skip(entry & 15);

@@ -2,10 +2,10 @@
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
+import { ENTRY_POINTS } from '../../scripts/reference/api.js';
 import { compile } from '../../src/qtn/compile.js';
 import { Report } from '../../src/qtn/report.js';
 import { replicore } from '../cli/run.js';
-import { ENTRY_POINTS } from '../docs/compiler.js';
 import { root } from '../docs/pages.js';
 
 export const SAMPLE = join(root, 'test/qtn/sample');
