@@ -49,7 +49,7 @@ export class Movers {
   start(row: number, mask: number): number {
     const { size } = this;
     const place = (this.placeOf[row] ||= this.holes.pop() ?? (this.end += size) - size);
-    if (this.end > this.pool.length) this.pool = grown(this.pool, this.end + (this.end >> 1));
+    if (this.end > this.pool.length) this.pool = grown(this.pool, 2 * this.end);
     const { pool } = this;
     for (let i = 0; i < size; i++) pool[place + i] = 0;
     for (let lane = 0; lane < this.lanes; lane++) pool[place + VELOCITY + this.span + lane] = NO_COUNT;

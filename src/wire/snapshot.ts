@@ -46,7 +46,8 @@ export function writeRecords(out: BitSink, entities: readonly EntityImpl[], reco
 
 /** @param feed Undefined for visitors: entities that are despawned in the frame that brings them. */
 export function readRecords(input: BitSource, feed: Feed | undefined, receiver: Receiver, records: RecordReader): void {
-  for (let left = records.begin(input); left > 0; left--) {
+  const { core } = receiver.layouts;
+  for (core.coming = records.begin(input); core.coming > 0; core.coming--) {
     const entity = records.read(input);
     if (feed !== undefined) seatRecord(entity, feed, receiver);
   }

@@ -69,6 +69,8 @@ export class Core implements Scope {
   locked = false;
   /** Set while a client reads a frame. References do not find what it brings until it is all there. */
   decoding = false;
+  /** How many entities a snapshot that is being read still has, so that storage can grow in fewer steps. */
+  coming = 0;
   /** False for a copy of a recorded world that the game never sees, where its hooks would do harm. */
   runsHooks = true;
   /** Count the entities and components that have come and gone, so that a query knows when to look again. */

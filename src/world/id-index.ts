@@ -17,7 +17,7 @@ export class IdIndex {
   }
 
   add(entity: EntityImpl): void {
-    if (this.size++ === this.buckets.length) this.grow();
+    if (this.size++ === this.buckets.length) this.grow(entity.table.core.coming > 2 * this.size ? 8 : 2);
     this.link(entity);
   }
 
@@ -39,9 +39,9 @@ export class IdIndex {
     this.buckets[bucket] = entity;
   }
 
-  private grow(): void {
+  private grow(times: number): void {
     const old = this.buckets;
-    this.buckets = new Array<EntityImpl | undefined>(2 * old.length).fill(undefined);
+    this.buckets = new Array<EntityImpl | undefined>(times * old.length).fill(undefined);
     for (let entity of old) {
       while (entity !== undefined) {
         const next: EntityImpl | undefined = entity.nextById;

@@ -124,7 +124,9 @@ export class Table {
 
   private grow(): void {
     // Small steps once it is large, where spare rows would cost more than the copying.
-    const capacity = (this.capacity += this.capacity < 16_384 ? Math.max(4, this.capacity) : this.capacity >> 3);
+    const step = this.capacity < 16_384 ? Math.max(4, this.capacity) : this.capacity >> 3;
+    // Not all that is coming need be for this table.
+    const capacity = (this.capacity += Math.max(step, Math.min(this.core.coming, 7 * step)));
     this.entities = lengthened(this.entities, capacity);
     this.flags = grown(this.flags, capacity);
     if (this.entry?.guards.length) this.seen = grown(this.seen, capacity);
