@@ -13,7 +13,7 @@ import { advance, sampleMovers } from './extrapolation.js';
 import type { Feed } from './feed.js';
 import type { Layout } from './layout.js';
 import { SLOTS } from './movers.js';
-import { takePlainSteps } from './plain-writer.js';
+import { placeWords, takePlainSteps } from './plain-writer.js';
 import { RESIDUALS, writeLarge } from './residuals.js';
 
 const { ACTIVE, MASK, STILL, USED } = SLOTS;
@@ -119,7 +119,8 @@ export class MotionWriter {
       const layout = layouts[i];
       if (!layout || layout.baseline.movers.isEmpty) continue;
       sampleMovers(layout.baseline);
-      takePlainSteps(layout, bounds, this.words, review ? -1 : 0);
+      placeWords(layout, bounds);
+      takePlainSteps(layout.baseline, this.words, review ? -1 : 0);
     }
     for (let i = 0; i < feeds.length; i++) this.writeFeed(out, feeds[i], bounds, layouts, review);
   }

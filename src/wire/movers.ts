@@ -17,8 +17,10 @@ export const SLOTS = {
   /** The server's note of the cell that it is in. */
   CELL_COLUMN: 5,
   CELL_ROW: 6,
+  /** The writer's note of where its step goes in this tick. */
+  WORD: 7,
   /** A velocity for each lane; on the server, `span` on, each lane's count, and `span` on again, its sample. */
-  VELOCITY: 7,
+  VELOCITY: 8,
 } as const;
 const { ROW, MASK, ACTIVE, USED, VELOCITY } = SLOTS;
 

@@ -5,11 +5,12 @@
  */
 import { STEP_BITS } from '../bits/codes.js';
 import { BitSink } from '../bits/sink.js';
+import type { Baseline } from './baseline.js';
 import type { Layout } from './layout.js';
 import { SLOTS } from './movers.js';
 import { RESIDUALS, writeLarge } from './residuals.js';
 
-const { MASK, ROW, STILL, USED, VELOCITY } = SLOTS;
+const { MASK, ROW, STILL, USED, VELOCITY, WORD } = SLOTS;
 const { CODES, GROUP_LANES, LARGE } = RESIDUALS;
 /** An import would be loaded on every use. */
 const WORD_BITS = STEP_BITS;
@@ -41,13 +42,23 @@ function any(delta: number): number {
 }
 
 /**
+ * Finds each mover's place among the words. The loop is short, so that the processor waits for many cache misses at once.
+ * @param starts By a feed's number, where its movers start.
+ */
+export function placeWords({ feeds, slots, baseline }: Layout, starts: Int32Array): void {
+  const { pool, size, end } = baseline.movers;
+  for (let place = size; place < end; place = (place + size) | 0) {
+    const row = pool[place + ROW];
+    pool[(place + WORD) | 0] = starts[feeds[row]!.number] + slots[row];
+  }
+}
+
+/**
  * Moves on each sampled mover of a table that takes a plain step, and leaves the others as they are.
- * @param starts By a feed's number, where its movers start in `words`.
  * @param words Gets each plain step as `bits << 5 | count`, and 0 for any other.
  * @param review All ones in a tick in which unused lanes leave the masks, and otherwise 0.
  */
-export function takePlainSteps(layout: Layout, starts: Int32Array, words: Int32Array, review: number): void {
-  const { feeds, slots, baseline } = layout;
+export function takePlainSteps(baseline: Baseline, words: Int32Array, review: number): void {
   const { pool, size, end, span } = baseline.movers;
   const { limits } = baseline;
   const mostA = limits[0] - 1;
@@ -55,9 +66,8 @@ export function takePlainSteps(layout: Layout, starts: Int32Array, words: Int32A
   const mostC = limits[2] - 1;
   const mostD = limits[3] - 1;
   for (let place = size; place < end; place = (place + size) | 0) {
-    const row = pool[place + ROW];
     const mask = pool[(place + MASK) | 0];
-    const at = (starts[feeds[row]!.number] + slots[row]) | 0;
+    const at = pool[(place + WORD) | 0];
     words[at] = 0;
     if (mask >> GROUP_LANES !== 0) continue;
     const velocities = (place + VELOCITY) | 0;
