@@ -56,7 +56,9 @@ export class Peer {
     const id = this.heard.length;
     this.send(message);
     this.send({ type: 'ping', id });
-    await until(() => this.all('pong').some((pong) => pong.id === id) || this.all('close').length > 0);
+    // A test's own earlier ping may have had the same id.
+    const isAnswered = (): boolean => this.heard.slice(id).some((one) => one.type === 'pong' && one.id === id);
+    await until(() => isAnswered() || this.all('close').length > 0);
     return this.heard.slice(id).find(({ type }) => type === 'error' || type === 'close');
   }
 
