@@ -46,7 +46,7 @@ async function open(url: string): Promise<Page> {
 /** What a tab's client holds. It is undefined while the page is loading. */
 const stateOf = (page: Page) => page.evaluate('window.state?.()').catch(() => undefined) as Promise<never>;
 const PROBE = `const all = (name) => [...client.world.query(Body)].filter(({ prefab }) => prefab.name === name).sort((a, b) => a.id - b.id);
-const loadedAt = Math.random();
+const loadedAt = performance.timeOrigin;
 window.state = () => ({
   loadedAt,
   status: client.status,
@@ -116,6 +116,12 @@ test('two tabs play together under dev, and stay who they are through edits', { 
     await expect.poll(() => dev.output[stream], PATIENCE).toMatch(pattern);
   }
   const reloads = (change: () => unknown) => causes('stdout', /Reloaded, keeping 1 room and 2 players/, change);
+  /** A page that is still loading at the next edit would get code that the server does not run yet, and be refused. */
+  async function reloadsPages(change: () => unknown): Promise<void> {
+    const changedAt = Date.now();
+    await reloads(change);
+    await both(() => ({ status: 'connected', loadedAt: expect.toSatisfy((at) => at > changedAt) }));
+  }
   const fails = (pattern: RegExp, change: () => unknown) => causes('stderr', pattern, change);
 
   // A file of the page that goes missing, as in a rename, must not reload the pages into nothing.
@@ -146,13 +152,13 @@ test('two tabs play together under dev, and stay who they are through edits', { 
   await fails(/Oops\n +at .*room\.ts:\d+/, () => edit('src/server/room.ts', 'const (', "throw new Error('Oops');"));
   await both((tab) => ({ ...before[tab], ...same(tab, { score: 5 }) }));
 
-  await reloads(() => {
+  await reloadsPages(() => {
     edit('src/server/room.ts', "throw new Error('Oops');", '');
     edit('src/shared/components.ts', 'away: t.bool(),', 'away: t.bool(), lives: t.int({ default: 3 }),');
   });
   await both((tab) => ({ ...same(tab, { score: 5, lives: 3 }), gems: before[tab].gems }));
 
-  await reloads(() => {
+  await reloadsPages(() => {
     edit('assets/gem.prefab.jsonc', '0.4', '0.75');
     writeFileSync(
       join(project, 'assets/pebble.prefab.json'),
@@ -163,7 +169,7 @@ test('two tabs play together under dev, and stay who they are through edits', { 
   await both((tab) => ({ me: before[tab].me, gems: before[tab].gems.map(([id]) => [id, 0.75]), rocks: 5 }));
 
   await fails(/^assets.gem\.prefab\.jsonc:7:\d+: error/, () => edit('assets/gem.prefab.jsonc', '0.75', '-1'));
-  await reloads(() => edit('assets/gem.prefab.jsonc', '-1', '0.75'));
+  await reloadsPages(() => edit('assets/gem.prefab.jsonc', '-1', '0.75'));
 
   // The inspector's editor saves a file, and stays open through the reload.
   const editor = await browser.newPage();
@@ -172,15 +178,16 @@ test('two tabs play together under dev, and stay who they are through edits', { 
   await editor.getByTitle('assets/gem.prefab.jsonc', { exact: true }).click();
   for (const radius of [0.5, 0.25]) {
     await editor.getByLabel('Body.radius', { exact: true }).fill(String(radius));
-    await reloads(() => editor.keyboard.press('Control+s'));
+    await reloadsPages(() => editor.keyboard.press('Control+s'));
     await both((tab) => ({ me: before[tab].me, gems: before[tab].gems.map(([id]) => [id, radius]) }));
   }
   await editor.close();
 
   // Vite restarts for this, and must go on telling of the changes below.
-  await reloads(() => writeFileSync(join(project, '.env'), 'VITE_MOOD=fine'));
-  await fails(/game\.qtn:1:\d+/, () => writeFileSync(join(project, 'game.qtn'), 'component Mood { nothing Joy; }'));
-  await reloads(() => edit('game.qtn', 'nothing', 'int'));
+  await reloadsPages(() => writeFileSync(join(project, '.env'), 'VITE_MOOD=fine'));
+  await fails(/game\.qtn:1:\d+: error/, () => writeFileSync(join(project, 'game.qtn'), 'component Mood { int 5; }'));
+  for (const tab of tabs) await tab.getByText('game.qtn:1').first().waitFor();
+  await reloadsPages(() => edit('game.qtn', '5', 'Joy'));
   expect(read('src/generated/index.ts')).toContain('Mood');
 
   await fails(/Profile\.score is no longer a field.*type r/s, () => edit('src/shared/components.ts', 'score', 'gold'));
@@ -190,7 +197,7 @@ test('two tabs play together under dev, and stay who they are through edits', { 
   await latecomer.close();
   const manual = readFileSync(join(project, 'node_modules/replicore/docs/cli.md'), 'utf8');
   const [migrate] = /^export function migrate.*?^}/ms.exec(manual)!;
-  await reloads(() => {
+  await reloadsPages(() => {
     edit('src/server/room.ts', 'const GEMS', `${migrate}\nconst GEMS`);
     edit('src/page/scores.ts', "'score'", "'gold'");
   });
