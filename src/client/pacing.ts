@@ -34,7 +34,7 @@ export class Pacing {
     const { layouts, journal } = this.receiver;
     if (!trace || trace.tick >= layouts.core.tick) throw malformed('it moves what is not due');
     queue.requeue(trace).read(input, layouts.core.tick);
-    trace.baseline.publish(trace.entity.row, -1, journal);
+    trace.inject(journal);
   }
 
   /** @returns False if the shared blocks go on from the next frame. */
@@ -82,12 +82,8 @@ export class Pacing {
     const entity = layouts.core.index.get(input.getWide());
     if (!entity?.entry.onWire) throw malformed('it ends an entity that is not there');
     const { baseline } = layouts.of(entity.table);
-    for (let at = entity.row * baseline.lanes, end = at + baseline.lanes; at < end; at++) {
-      const count = baseline.values[at] + input.getSignedSmall();
-      baseline.fit(count);
-      baseline.values[at] = count;
-    }
-    baseline.publish(entity.row, -1, journal);
+    baseline.countsOf(entity.row).forEach((count, lane) => (baseline.next[lane] = count + input.getSignedSmall()));
+    baseline.inject(entity.row, journal);
   }
 
   private readTurn(input: BitSource, feed: Feed): void {

@@ -121,7 +121,7 @@ export class Meter {
     const layouts = this.client.applier.mirror.layouts.byTable;
     intercept(frames, 'readMotion', frames['readMotion'], (read) => () => {
       if (frames.pacing) this.watchPacing(frames.pacing);
-      else walkMotion(this.lookAhead(), frames.list.moving, layouts).forEach((bits, of) => this.bookLanes(of, bits));
+      else walkMotion(this.lookAhead(), frames.list.moving).forEach((bits, of) => this.bookLanes(of, bits));
       read();
     });
     intercept(frames['records'], 'readMotion', frames['records'].readMotion, (read) => (input, entity) => {

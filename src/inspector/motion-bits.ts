@@ -2,22 +2,21 @@
 import type { BitSource } from '../bits/source.js';
 import type { Baseline } from '../wire/baseline.js';
 import type { Feed } from '../wire/feed.js';
-import type { Layout } from '../wire/layout.js';
 import { readSymbol } from '../wire/motion-reader.js';
-import { SLOTS } from '../wire/movers.js';
+import { lowestLane, type Mover } from '../wire/movers.js';
 import { RESIDUALS } from '../wire/residuals.js';
 
 const { ESCAPE, GROUP_LANES, LARGE } = RESIDUALS;
 
 function lanesIn(mask: number): number[] {
   const lanes: number[] = [];
-  for (let rest = mask; rest !== 0; rest &= rest - 1) lanes.push(31 - Math.clz32(rest & -rest));
+  for (let rest = mask; rest !== 0; rest &= rest - 1) lanes.push(lowestLane(rest));
   return lanes;
 }
 
 /** Lanes that share a code word share its cost evenly. @returns False if the mover falls asleep. */
-function walkMover(input: BitSource, { movers }: Baseline, row: number, bits: Float64Array): boolean {
-  let lanes = lanesIn(movers.pool[movers.placeOf[row] + SLOTS.MASK]);
+function walkMover(input: BitSource, { mask, baseline }: Mover, bits: Float64Array): boolean {
+  let lanes = lanesIn(mask);
   let from = input.bit;
   const charge = (first: number, end: number): void => {
     for (let i = first; i < end; i++) bits[lanes[i]] += (input.bit - from) / (end - first);
@@ -26,7 +25,7 @@ function walkMover(input: BitSource, { movers }: Baseline, row: number, bits: Fl
   let symbol = readSymbol(input, lanes.length);
   if (symbol === ESCAPE) {
     const goesOn = input.flag();
-    if (goesOn) lanes = lanesIn(input.get(movers.lanes));
+    if (goesOn) lanes = lanesIn(input.get(baseline.lanes));
     charge(0, lanes.length);
     if (!goesOn) return false;
     symbol = readSymbol(input, lanes.length);
@@ -45,19 +44,14 @@ function walkMover(input: BitSource, { movers }: Baseline, row: number, bits: Fl
 }
 
 /** @returns The bits of each lane of each table. */
-export function walkMotion(
-  input: BitSource,
-  feeds: readonly Feed[],
-  layouts: readonly Layout[],
-): Map<Baseline, Float64Array> {
+export function walkMotion(input: BitSource, feeds: readonly Feed[]): Map<Baseline, Float64Array> {
   const all = new Map<Baseline, Float64Array>();
   for (const feed of feeds) {
-    const movers = feed.members.slice(0, feed.movers);
+    const movers = feed.moverAt.slice(0, feed.movers);
     for (let slot = 0; slot < movers.length;) {
-      const { table, row } = movers[slot];
-      const { baseline } = layouts[table.index];
+      const { baseline } = movers[slot];
       if (!all.has(baseline)) all.set(baseline, new Float64Array(baseline.lanes));
-      if (walkMover(input, baseline, row, all.get(baseline)!)) slot++;
+      if (walkMover(input, movers[slot], all.get(baseline)!)) slot++;
       else {
         movers[slot] = movers[movers.length - 1];
         movers.pop();

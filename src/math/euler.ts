@@ -18,13 +18,13 @@ export class Euler {
   }
 
   /** For a quaternion whose x and z are 0. No fraction goes in or out, since a call that is not inlined would box it. */
-  yawSteps(quat: Float64Array, from: number): number {
-    return Math.floor(2 * atan2(quat[from + 1], quat[from + 3]) * this.scale + 0.5);
+  putYaw(quat: Float64Array, from: number, out: Float64Array, to: number): void {
+    out[to] = Math.floor(2 * atan2(quat[from + 1], quat[from + 3]) * this.scale + 0.5);
   }
 
   toSteps(quat: Float64Array, from: number, out: Float64Array, to: number): void {
     if (quat[from] !== 0 || quat[from + 2] !== 0) return this.tiltedToSteps(quat, from, out, to);
-    out[to] = this.yawSteps(quat, from);
+    this.putYaw(quat, from, out, to);
     out[to + 1] = out[to + 2] = 0;
   }
 
@@ -42,15 +42,18 @@ export class Euler {
     out[to + 2] = Math.floor((sum - difference) * this.scale + 0.5);
   }
 
-  toQuat(counts: Int32Array | Float64Array, from: number, quat: Float64Array, to: number): void {
-    const yaw = counts[from];
-    if (counts[from + 1] !== 0 || counts[from + 2] !== 0) return this.tiltedToQuat(counts, from, quat, to);
+  toQuat(counts: Float64Array, from: number, quat: Float64Array, to: number): void {
+    if (counts[from + 1] !== 0 || counts[from + 2] !== 0) this.tiltedToQuat(counts, from, quat, to);
+    else this.yawToQuat(counts[from], quat, to);
+  }
+
+  yawToQuat(yaw: number, quat: Float64Array, to: number): void {
     quat[to] = quat[to + 2] = 0;
     quat[to + 1] = this.half(yaw, 0);
     quat[to + 3] = this.half(yaw, 1);
   }
 
-  private tiltedToQuat(counts: Int32Array | Float64Array, from: number, quat: Float64Array, to: number): void {
+  private tiltedToQuat(counts: Float64Array, from: number, quat: Float64Array, to: number): void {
     const sy = this.half(counts[from], 0);
     const cy = this.half(counts[from], 1);
     const sp = this.half(counts[from + 1], 0);

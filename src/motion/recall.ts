@@ -1,24 +1,16 @@
 /** Where a mover was a tick ago. A client keeps no past of what is not drawn, but the wire knows its last step. */
 import type { Baseline } from '../wire/baseline.js';
-import { SLOTS } from '../wire/movers.js';
 import type { Smoothing } from './smoothing.js';
 
 /** Puts a row's smoothed numbers, as they were before its last step, into `out`. */
-export function recall(
-  { tracks, lanes, values, movers }: Baseline,
-  row: number,
-  smoothing: Smoothing,
-  out: Float64Array,
-): void {
-  const velocities = movers.placeOf[row] + SLOTS.VELOCITY;
+export function recall(baseline: Baseline, row: number, smoothing: Smoothing, out: Float64Array): void {
+  const mover = baseline.movers.of(row)!;
   smoothing.read(row, out);
   for (const { column, at } of smoothing.fields) {
-    const track = tracks.find((one) => one.column === column);
+    const track = baseline.tracks.find((one) => one.column === column);
     if (!track) continue;
     const { lane, count, step, euler } = track;
-    const counts = new Float64Array(count).map(
-      (_, i) => values[row * lanes + lane + i] - movers.pool[velocities + lane + i],
-    );
+    const counts = new Float64Array(count).map((_, i) => baseline.count(mover, lane + i) - mover.velocity(lane + i));
     if (euler) euler.toQuat(counts, 0, out, at);
     else counts.forEach((steps, axis) => (out[at + axis] = step.value(steps)));
   }

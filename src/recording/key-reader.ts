@@ -9,7 +9,6 @@ import type { Mirror } from '../client/mirror.js';
 import { Pacing } from '../client/pacing.js';
 import { malformed } from '../errors.js';
 import type { Feed, FeedList } from '../wire/feed.js';
-import { SLOTS } from '../wire/movers.js';
 import { OPENING } from '../wire/packets.js';
 import { inject } from '../wire/values.js';
 import type { Raw } from '../schema/values/type.js';
@@ -91,10 +90,7 @@ function putToRest(roused: readonly EntityImpl[], { feeds }: FeedList<Feed>, mir
     const { parent, offset } = entity.extra!.placement!;
     if (layout.isRoot) mirror.setLinks(entity, parent ? key - offset + parent.offset : 0, 0);
     baseline.stop(row);
-    layout.baseLanesOf(entity).forEach((count, lane) => {
-      baseline.fit(count);
-      baseline.values[row * baseline.lanes + lane] = count;
-    });
+    baseline.setCounts(row, layout.baseLanesOf(entity));
     // A node at rest has its map's exact values, which lanes would round.
     for (const column of [...layout.plain, ...baseline.tracks.map((track) => track.column)])
       inject(column, row, layout.baseOf(entity, column), journal);
@@ -155,18 +151,12 @@ function readPacing(input: BitSource, { feeds, moving }: FeedList<Feed>, mirror:
     for (let left = feed.movers; left > 0; left--) {
       const trace = queue.get(feed.members[input.getSmall()]);
       if (!trace) throw malformed('it paces something that is at rest');
-      const { baseline, entity, lanes } = queue.requeue(trace);
+      const { lanes } = queue.requeue(trace);
       trace.tick -= input.getSmall();
       trace.span = Math.max(1, input.getSmall());
       for (let i = 0; i < lanes.length; i++) lanes[i] = input.getSignedWide();
       // A server's records have a mover where it is, and not where this client last heard of it.
-      const velocities = baseline.movers.placeOf[entity.row] + SLOTS.VELOCITY;
-      for (let lane = 0; lane < baseline.lanes; lane++) {
-        baseline.fit(trace.count(lane));
-        baseline.values[entity.row * baseline.lanes + lane] = trace.count(lane);
-        baseline.movers.pool[velocities + lane] = Math.round(lanes[3 * lane + 1] / trace.span);
-      }
-      baseline.publish(entity.row, -1, mirror.journal);
+      trace.inject(mirror.journal);
     }
   }
   return pacing;

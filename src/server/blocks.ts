@@ -6,7 +6,7 @@ import type { Layouts } from '../wire/layout.js';
 import { MotionWriter, type Sleeper } from '../wire/motion-writer.js';
 import { RecordWriter } from '../wire/record.js';
 import { writeRecords } from '../wire/snapshot.js';
-import { type Bag, grown, objects } from '../world/bag.js';
+import type { Bag } from '../world/bag.js';
 import type { ServerFeed } from './feed.js';
 
 export class Blocks {
@@ -14,19 +14,14 @@ export class Blocks {
   readonly motion = new BitSink(1024);
   readonly snapshots = new BitSink(1024);
   readonly records: RecordWriter;
-  private readonly motionWriter = new MotionWriter();
-  /** By a feed's number, where its motion starts and ends. Frames read this, and not thousands of feeds. */
-  motionBounds = new Int32Array(0);
-  private readonly freeNumbers: number[] = [];
-  /** The feeds that had movers after the last tick. */
-  private readonly moving = objects<ServerFeed>();
+  private readonly motionWriter = new MotionWriter<ServerFeed>();
 
   constructor(private readonly layouts: Layouts<ServerFeed>) {
     this.records = new RecordWriter(layouts);
   }
 
   encodeEvents({ items: eventful, size }: Bag<ServerFeed>): void {
-    const { events: out, layouts } = this;
+    const { events: out, layouts, motionWriter } = this;
     out.reset();
     this.snapshots.reset();
     for (let i = 0; i < size; i++) {
@@ -41,17 +36,18 @@ export class Blocks {
       feed.arrivalsFrom = out.bitLength;
       writeArrivals(out, feed, feed.events!, layouts, feed.holders.length > 0 ? this.records : undefined);
       feed.arrivalsTo = out.bitLength;
+      const hadMovers = !feed.woke;
       feed.woke &&= feed.movers > 0;
-      if (feed.woke) this.startMoving(feed);
+      if (feed.woke) motionWriter.add(feed);
+      if (feed.woke || hadMovers) motionWriter.recount(feed);
       const { holders } = feed;
       for (let at = 0; at < holders.length; at++) holders[at].eventful.push(feed);
     }
   }
 
-  private startMoving(feed: ServerFeed): void {
-    feed.number = this.freeNumbers.pop() ?? 2 * this.moving.length;
-    this.moving.push(feed);
-    if (feed.number >= this.motionBounds.length) this.motionBounds = grown(this.motionBounds, 2 * feed.number + 2);
+  /** By a feed's number, where its motion starts and ends. */
+  get motionBounds(): Int32Array {
+    return this.motionWriter.bounds;
   }
 
   /** This tick's, by feed, if `encodeMotion` was asked to keep them. */
@@ -65,21 +61,18 @@ export class Blocks {
   }
 
   encodeMotion(keepsSleepers: boolean): void {
-    const { motion: out, moving } = this;
-    this.motionWriter.sleepers = keepsSleepers ? new Map() : undefined;
+    const { motion: out, motionWriter } = this;
     const { byTable, core } = this.layouts;
+    const { stilled } = motionWriter;
+    motionWriter.sleepers = keepsSleepers ? new Map() : undefined;
     out.reset();
-    this.motionWriter.write(out, moving, this.motionBounds, byTable, core.tick);
-    let kept = 0;
-    for (let i = 0; i < moving.length; i++) {
-      const feed = moving[i];
-      if (feed.movers > 0) moving[kept++] = feed;
-      else {
-        this.freeNumbers.push(feed.number);
-        for (const view of feed.holders) view.stilled.push(feed);
-      }
+    motionWriter.write(out, byTable, core.tick);
+    if (stilled.size === 0) return;
+    for (let i = 0; i < stilled.size; i++) {
+      const feed = stilled.items[i];
+      for (let at = 0; at < feed.holders.length; at++) feed.holders[at].stilled.push(feed);
     }
-    if (kept < moving.length) moving.length = kept;
+    stilled.clear();
   }
 
   /** Encodes a feed's snapshot. @returns Its size. */

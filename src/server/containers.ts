@@ -63,7 +63,8 @@ export class Containers {
     const current = this.layouts.feedOf(root)?.container;
     if (current && current.name === undefined && !this.hasLeft(root, current)) return current;
     readGround(root, ground);
-    const [column, row] = [Math.floor(ground[0] * scale) || 0, Math.floor(ground[1] * scale) || 0];
+    const column = Math.floor(ground[0] * scale) || 0;
+    const row = Math.floor(ground[1] * scale) || 0;
     return this.cells.get(cellKey(column, row)) ?? new Container(undefined, column, row);
   }
 

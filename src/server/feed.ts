@@ -71,6 +71,13 @@ export class ServerFeed extends Feed {
     this.edits?.change(slot);
   }
 
+  /** Takes a view out of its holders. `splice` would allocate. */
+  letGo(view: ViewImpl): void {
+    const { holders } = this;
+    for (let i = holders.indexOf(view) + 1; i < holders.length; i++) holders[i - 1] = holders[i];
+    holders.pop();
+  }
+
   get isEmpty(): boolean {
     return this.members.length === 0 && !this.resting?.bounds.length;
   }

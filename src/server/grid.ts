@@ -5,6 +5,7 @@
  * are chosen around an anchor that trails what it follows by up to LEASH. The farthest thing held is then
  * 2 LEASH + √2 (1 + 2 MARGIN) beyond the radius, which is just under two cells.
  */
+import type { Bag } from '../world/bag.js';
 import type { Container } from './feed.js';
 
 const MARGIN = 0.125;
@@ -72,7 +73,7 @@ export class Reach {
   }
 
   /** Finds the cells that the last move brought into reach or took out of it. @returns False if that is no short cut. */
-  collectChanged(cells: ReadonlyMap<number | string, Container>, into: Container[]): boolean {
+  collectChanged(cells: ReadonlyMap<number | string, Container>, into: Bag<Container>): boolean {
     const { x, y, lastX, lastY, radius } = this;
     const span = Math.ceil(radius + HALF_WIDTH) + 1;
     const side = 2 * span + 1;
@@ -92,14 +93,18 @@ export class Reach {
   }
 
   /** Only cells with something in them exist, so a radius may be as large as it likes. */
-  collect<C extends Pick<Container, 'column' | 'row'>>(cells: ReadonlyMap<number | string, C>, into: C[]): void {
+  collect<C extends Pick<Container, 'column' | 'row'>>(
+    cells: ReadonlyMap<number | string, C>,
+    into: Pick<Bag<C>, 'push'>,
+  ): void {
     const span = Math.ceil(this.radius + HALF_WIDTH);
     const side = 2 * span + 1;
     if (!(side * side <= cells.size)) {
       for (const cell of cells.values()) if (this.covers(cell.column, cell.row)) into.push(cell);
       return;
     }
-    const [left, top] = [Math.floor(this.x) - span, Math.floor(this.y) - span];
+    const left = Math.floor(this.x) - span;
+    const top = Math.floor(this.y) - span;
     for (let down = 0; down < side; down++) {
       for (let across = 0; across < side; across++) {
         const cell = this.covers(left + across, top + down) ? cells.get(cellKey(left + across, top + down)) : undefined;

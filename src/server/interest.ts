@@ -1,7 +1,7 @@
 /** Chooses each view's feeds. The choice depends only on how things stand, so it is made anew only when they change. */
 import type { Layouts } from '../wire/layout.js';
 import { firstResting } from '../wire/snapshot.js';
-import { objects } from '../world/bag.js';
+import { Bag } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
 import { readGround } from '../world/transforms.js';
 import { hierarchyRootOf } from '../world/tree.js';
@@ -37,16 +37,22 @@ function hasAudience(view: ViewImpl, { audiences }: ServerFeed): boolean {
 
 /** Not the order in which they were found, which depends on what a view may not see. */
 export function inSnapshotOrder(a: ServerFeed, b: ServerFeed): number {
-  const [first, second] = [firstResting(a), firstResting(b)];
-  return first === second ? a.serial - b.serial : first - second;
+  return firstResting(a) === firstResting(b) ? a.serial - b.serial : firstResting(a) - firstResting(b);
+}
+
+function descending(a: number, b: number): number {
+  return b - a;
 }
 
 export class Interest {
   private stamp = 0;
-  private readonly wanted = objects<ServerFeed>();
-  /** What the view that is choosing has just let go of. */
-  private readonly dropped = objects<ServerFeed>();
-  private readonly near = objects<Container>();
+  /** Of the view that is choosing: the feeds that it wants, those of them that it lacks, and those it has let go of. */
+  private readonly wanted = new Bag<ServerFeed>();
+  private readonly fresh = new Bag<ServerFeed>();
+  private readonly dropped = new Bag<ServerFeed>();
+  private readonly places = new Bag<number>();
+  private readonly near = new Bag<Container>();
+  private readonly edges = new Bag<Container>();
   private readonly hidden = new Set<ServerFeed>();
   /** A follow lasts through the tick in which its entity is despawned, or a player would miss their own end. */
   private readonly ended = new WeakSet<Follow>();
@@ -71,7 +77,7 @@ export class Interest {
       const moved = view.follows.length > 0 && this.track(view);
       const isStale = all || view.stale || view.polling || (containers !== undefined && coversAny(view, containers));
       if (isStale || (moved && !this.shift(view))) this.choose(view);
-      if (this.dropped.length > 0) this.dropped.length = 0;
+      if (this.dropped.size > 0) this.dropped.clear();
     }
   }
 
@@ -99,58 +105,81 @@ export class Interest {
    */
   private shift(view: ViewImpl): boolean {
     if (view.follows.length > 1 || this.pulls.byHolder.size > 0) return false;
-    const edges: Container[] = [];
+    const { edges, fresh, places } = this;
+    edges.clear();
     if (!view.follows[0].reach.collectChanged(this.containers.cells, edges)) return false;
-    if (edges.length === 0) return true;
-    const wanted: ServerFeed[] = [];
-    const places: number[] = [];
-    for (const cell of edges) {
-      const isCovered = covers(view, cell);
-      for (const feed of cell.feeds) {
+    if (edges.size === 0) return true;
+    fresh.clear();
+    places.clear();
+    for (let i = 0; i < edges.size; i++) {
+      const { feeds } = edges.items[i];
+      const isCovered = covers(view, edges.items[i]);
+      for (let at = 0; at < feeds.length; at++) {
+        const feed = feeds[at];
         if (feed.solo) return false;
-        if (isCovered && hasAudience(view, feed)) wanted.push(feed);
-        else if (view.holds(feed)) places.push(view.places.get(feed)!);
+        const place = view.places.get(feed);
+        if (!isCovered || !hasAudience(view, feed)) {
+          if (place !== undefined) places.push(place);
+        } else if (place === undefined) fresh.push(feed);
       }
     }
-    if (places.length > 1) places.sort((a, b) => b - a);
-    for (const place of places) this.drop(view, place);
-    if (wanted.length > 0 || view.load) this.add(view, wanted);
+    places.sort(descending);
+    for (let i = 0; i < places.size; i++) this.drop(view, places.items[i]);
+    if (fresh.size > 0 || view.load) this.add(view);
     return true;
   }
 
   private choose(view: ViewImpl): void {
-    const { near, hidden, containers } = this;
+    const { near, hidden } = this;
     this.stamp++;
+    this.wanted.clear();
     view.stale = view.polling = false;
     if (view.seesAll) return this.chooseAll(view);
-    for (const [root, { shown }] of view.marks) {
+    if (view.marks.size > 0) this.followMarks(view);
+    near.clear();
+    this.collectNear(view);
+    for (let i = 0; i < near.size; i++) {
+      const { feeds } = near.items[i];
+      for (let at = 0; at < feeds.length; at++) this.consider(view, feeds[at]);
+    }
+    const { feeds } = view.list;
+    for (let i = 0; i < feeds.length; i++)
+      if (feeds[i].place >= 0 && feeds[i].solo?.root.blueprint.options!.stayOnceSeen) this.consider(view, feeds[i]);
+    if (this.pulls.byHolder.size > 0) this.followPulls(view);
+    this.apply(view);
+    if (hidden.size > 0) hidden.clear();
+  }
+
+  private followMarks({ marks }: ViewImpl): void {
+    const { hidden } = this;
+    for (const [root, { shown }] of marks) {
       const feed = shown ? undefined : this.feedOfMarked(root);
       if (feed) hidden.add(feed);
     }
-    for (const [root, { shown }] of view.marks) {
+    for (const [root, { shown }] of marks) {
       const feed = shown ? this.feedOfMarked(root) : undefined;
       if (feed && !hidden.has(feed)) this.want(feed);
-      if (!root.alive) view.marks.delete(root);
+      if (!root.alive) marks.delete(root);
     }
-    for (const name of [WORLD, ...view.subscriptions.keys()]) {
-      const container = containers.find(name);
-      if (container) near.push(container);
+  }
+
+  private collectNear({ subscriptions, follows }: ViewImpl): void {
+    const { near, containers } = this;
+    const world = containers.named.get(WORLD);
+    if (world) near.push(world);
+    if (subscriptions.size > 0) {
+      for (const name of subscriptions.keys()) {
+        const container = containers.find(name);
+        if (container) near.push(container);
+      }
     }
-    for (const { reach } of view.follows) reach.collect(containers.cells, near);
-    for (const { feeds } of near) for (const feed of feeds) this.consider(view, feed);
-    for (const feed of view.list.feeds)
-      if (feed.place >= 0 && feed.solo?.root.blueprint.options!.stayOnceSeen) this.consider(view, feed);
-    if (this.pulls.byHolder.size > 0) this.followPulls(view);
-    this.apply(view);
-    near.length = this.wanted.length = 0;
-    if (hidden.size > 0) hidden.clear();
+    for (let i = 0; i < follows.length; i++) follows[i].reach.collect(containers.cells, near);
   }
 
   private chooseAll(view: ViewImpl): void {
     const { named, cells } = this.containers;
     for (const all of [named, cells]) for (const { feeds } of all.values()) for (const feed of feeds) this.want(feed);
     this.apply(view);
-    this.wanted.length = 0;
   }
 
   /** A mark lasts through the tick in which its whole hierarchy ends, which has the last state and calls. */
@@ -189,8 +218,8 @@ export class Interest {
 
   private followPulls(view: ViewImpl): void {
     let waiting = [...this.pulls.byHolder];
-    for (let count = -1; count !== this.wanted.length;) {
-      count = this.wanted.length;
+    for (let count = -1; count !== this.wanted.size;) {
+      count = this.wanted.size;
       waiting = waiting.filter(([holder, pulls]) => {
         if (this.layouts.feedOf(holder)?.stamp !== this.stamp) return true;
         for (const { target, guard } of pulls) {
@@ -206,11 +235,15 @@ export class Interest {
   }
 
   private apply(view: ViewImpl): void {
+    const { wanted, fresh } = this;
     const { feeds } = view.list;
     // From the end, so that the feed that fills a gap has been looked at.
     for (let place = feeds.length - 1; place >= 0; place--)
       if (feeds[place].stamp !== this.stamp) this.drop(view, place);
-    if (view.places.size < this.wanted.length || view.load) this.add(view, this.wanted);
+    if (view.places.size >= wanted.size && !view.load) return;
+    fresh.clear();
+    for (let i = 0; i < wanted.size; i++) if (!view.holds(wanted.items[i])) fresh.push(wanted.items[i]);
+    this.add(view);
   }
 
   private drop(view: ViewImpl, place: number): void {
@@ -221,16 +254,18 @@ export class Interest {
     list.drop(place);
     places.delete(feed);
     if (place < list.feeds.length) places.set(list.feeds[place], place);
-    feed.holders.splice(feed.holders.indexOf(view), 1);
+    feed.letGo(view);
     this.guards.switched(view, feed);
     // A manual rule is asked again at the next stream-in.
     if (feed.solo?.verdicts.get(view)) feed.solo.verdicts.delete(view);
   }
 
-  private add(view: ViewImpl, feeds: readonly ServerFeed[]): void {
-    const fresh = feeds.filter((feed) => !view.holds(feed));
-    const admitted = this.loader.admit(view, fresh, this.dropped);
-    for (const feed of admitted.length > 1 ? admitted.sort(inSnapshotOrder) : admitted) {
+  private add(view: ViewImpl): void {
+    const { fresh } = this;
+    this.loader.admit(view, fresh, this.dropped);
+    fresh.sort(inSnapshotOrder);
+    for (let i = 0; i < fresh.size; i++) {
+      const feed = fresh.items[i];
       view.added.push(feed);
       view.places.set(feed, -1);
       feed.holders.push(view);

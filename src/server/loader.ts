@@ -6,6 +6,7 @@ import type { BitSink } from '../bits/sink.js';
 import type { Limits } from '../limits.js';
 import type { Layouts } from '../wire/layout.js';
 import { PROGRESS_BITS, WHOLE } from '../wire/parts.js';
+import { Bag } from '../world/bag.js';
 import type { Blocks } from './blocks.js';
 import { distanceOf } from './budget.js';
 import type { ConnectionImpl } from './connection.js';
@@ -43,11 +44,13 @@ interface Room {
   entities: number;
 }
 
+type Feeds = Pick<Bag<ServerFeed>, 'items' | 'size'>;
+
 export class Loader {
   /** The views that have a load. */
   readonly views = new Set<ViewImpl>();
   /** Pairs of the feed that an entity left in this tick and the one that it entered. */
-  private readonly crossings: ServerFeed[] = [];
+  private readonly crossings = new Bag<ServerFeed>();
 
   /** @param scale Cells per unit of length. */
   constructor(
@@ -58,7 +61,8 @@ export class Loader {
   ) {}
 
   crossed(from: ServerFeed, to: ServerFeed): void {
-    this.crossings.push(from, to);
+    this.crossings.push(from);
+    this.crossings.push(to);
   }
 
   /** Call between a tick's events and its motion. */
@@ -79,13 +83,14 @@ export class Loader {
   }
 
   /** Takes the feeds' whole snapshots out of the room, if they fit. */
-  private fit(connection: ConnectionImpl, room: Room, feeds: readonly ServerFeed[], isForced = false): boolean {
-    let [entities, bytes] = [0, 0];
-    for (const { members } of feeds) entities += members.length;
+  private fit(connection: ConnectionImpl, room: Room, { items, size }: Feeds, isForced = false): boolean {
+    let entities = 0;
+    let bits = 0;
+    for (let i = 0; i < size; i++) entities += items[i].members.length;
     if (entities > room.entities && !isForced) return false;
-    for (const feed of feeds) if (feed.members.length > 0) bytes += this.blocks.snapshotBits(feed) / 8;
-    if (bytes > Math.max(0, room.bytes) && !isForced) return false;
-    this.spend(connection, room, bytes, entities);
+    for (let i = 0; i < size; i++) if (items[i].members.length > 0) bits += this.blocks.snapshotBits(items[i]);
+    if (bits > 8 * Math.max(0, room.bytes) && !isForced) return false;
+    this.spend(connection, room, bits / 8, entities);
     return true;
   }
 
@@ -127,16 +132,23 @@ export class Loader {
   }
 
   /**
-   * @param feeds All that the view wants and does not hold.
+   * @param feeds All that the view wants and does not hold. Those that it is to hold from this tick on are left.
    * @param dropped Those that it has let go of in this tick.
-   * @returns Those that it is to hold from this tick on.
    */
-  admit(view: ViewImpl, feeds: ServerFeed[], dropped: readonly ServerFeed[]): ServerFeed[] {
+  admit(view: ViewImpl, feeds: Bag<ServerFeed>, dropped: Bag<ServerFeed>): void {
     const connection = view.connection as ConnectionImpl;
     // A view that gets no frames holds all that it wants, so that its calls are logged. Its catch-up is spread instead.
-    if (connection.isBehind || connection.isLocal) return feeds;
+    if (connection.isBehind || connection.isLocal) return;
     const room = this.roomOf(connection, view.load !== undefined);
-    if (!view.load && this.fit(connection, room, feeds)) return feeds;
+    if (!view.load && this.fit(connection, room, feeds)) return;
+    const admitted = this.spread(connection, room, feeds.toArray(), dropped.toArray());
+    feeds.clear();
+    for (const feed of admitted) feeds.push(feed);
+  }
+
+  /** @returns The feeds that are complete with this tick. */
+  private spread(connection: ConnectionImpl, room: Room, feeds: ServerFeed[], dropped: ServerFeed[]): ServerFeed[] {
+    const { view } = connection;
     const deliveries = this.plan(view, feeds);
     const load = view.load!;
     const entered = this.enteredFromHeld(view, dropped);
@@ -147,7 +159,8 @@ export class Loader {
       const { feed, hasBegun, left } = delivery;
       const hasRoom = room.bytes > 0 && room.entities > 0;
       const mustGo = load.isRushed || entered.has(feed) || isSpawn(feed);
-      const goesWhole = mustGo || (hasRoom && !hasBegun && this.fit(connection, room, [feed], left <= PART_SLOTS));
+      const goesWhole =
+        mustGo || (hasRoom && !hasBegun && this.fit(connection, room, { items: [feed], size: 1 }, left <= PART_SLOTS));
       if (goesWhole) load.sent += left;
       if (goesWhole || this.sendParts(connection, room, delivery)) load.done.add(delivery);
     }
@@ -158,9 +171,9 @@ export class Loader {
 
   /** Such a feed cannot wait: what has moved into it would be despawned, and lose its handle. */
   private enteredFromHeld(view: ViewImpl, dropped: readonly ServerFeed[]): Set<ServerFeed> {
-    const { crossings } = this;
+    const { items: crossings, size } = this.crossings;
     const entered = new Set<ServerFeed>();
-    for (let i = 0; i < crossings.length; i += 2)
+    for (let i = 0; i < size; i += 2)
       if (view.holds(crossings[i]) || dropped.includes(crossings[i])) entered.add(crossings[i + 1]);
     return entered;
   }
@@ -171,7 +184,8 @@ export class Loader {
     const room = this.roomOf(connection, view.load !== undefined);
     // What comes into view meanwhile goes with the frame, or a view on the move would never catch up.
     const feeds = [...view.places.keys()].filter((feed) => !view.load?.isCatchUp || view.load.deliveries.has(feed));
-    if (connection.isLocal || (!view.load && this.fit(connection, room, feeds))) return true;
+    if (connection.isLocal || (!view.load && this.fit(connection, room, { items: feeds, size: feeds.length })))
+      return true;
     const deliveries = this.plan(view, feeds);
     const load = view.load!;
     load.isCatchUp = true;
@@ -205,7 +219,7 @@ export class Loader {
 
   /** Call once the frames are built. */
   finish(): void {
-    this.crossings.length = 0;
+    if (this.crossings.size > 0) this.crossings.clear();
     if (this.views.size === 0) return;
     for (const view of this.views) {
       const { deliveries, done } = view.load!;

@@ -53,9 +53,7 @@ export class Pacer {
   }
 
   private traceOf(entity: EntityImpl, tick: number): Trace {
-    const { baseline } = this.layouts.byTable[entity.table.index];
-    baseline.catchUp(entity.row);
-    return new Trace(entity, baseline, tick);
+    return new Trace(entity, this.layouts.byTable[entity.table.index].baseline, tick);
   }
 
   private slotOf({ table, row }: EntityImpl): number {
@@ -139,8 +137,7 @@ export class Pacer {
     for (const trace of ended) {
       const { entity, baseline } = trace;
       out.putWide(entity.key);
-      for (let lane = 0; lane < baseline.lanes; lane++)
-        out.putSignedSmall(baseline.values[entity.row * baseline.lanes + lane] - trace.count(lane));
+      baseline.countsOf(entity.row).forEach((count, lane) => out.putSignedSmall(count - trace.count(lane)));
     }
     out.putSmall(fresh.length);
     for (const [slot] of fresh) out.putLong(slot, slotBits);
@@ -192,10 +189,8 @@ export class Pacer {
 
   /** Gives the client what the shared blocks build on. */
   private writeMovers(out: BitSink): void {
-    for (const { members, movers } of this.connection.view.list.moving) {
-      for (let slot = 0; slot < movers; slot++)
-        writeMover(out, this.layouts.byTable[members[slot].table.index].baseline, members[slot].row);
-    }
+    for (const { moverAt, movers } of this.connection.view.list.moving)
+      for (let slot = 0; slot < movers; slot++) writeMover(out, moverAt[slot]);
   }
 
   /** Call once the frame is sent and charged. */

@@ -24,13 +24,8 @@ export interface PlacementWatcher {
 }
 
 /** The order in which tables were first written depends on hidden entities, and must not reach the order of events. */
-function sortTables({ items, size }: Bag<Table>): void {
-  for (let i = 1; i < size; i++) {
-    const table = items[i];
-    let at = i;
-    for (; at > 0 && items[at - 1].index > table.index; at--) items[at] = items[at - 1];
-    items[at] = table;
-  }
+function byIndex(a: Table, b: Table): number {
+  return a.index - b.index;
 }
 
 export class Placer {
@@ -64,7 +59,7 @@ export class Placer {
     // Only now, since a mover that this takes STEADY from may have left its cell without saying so.
     if (this.hasIndependents) this.updateIndependents();
     if (touched.size === 0) return;
-    sortTables(touched);
+    touched.sort(byIndex);
     for (let i = 0; i < touched.size; i++) {
       this.scan(touched.items[i]);
       touched.items[i].queue.clear();
@@ -84,7 +79,7 @@ export class Placer {
   /** Visits the queued entities, without those that the visits add. */
   eachQueued(isWanted: (table: Table) => boolean, visit: (entity: EntityImpl, flags: number) => void): void {
     const { touched } = this.layouts.core;
-    sortTables(touched);
+    touched.sort(byIndex);
     for (const table of touched.toArray().filter(isWanted)) {
       const { queue } = table;
       for (let i = 0, end = queue.size; i < end; i++)
@@ -253,7 +248,7 @@ export class Placer {
     if (flags & LINKED) this.noteRelinked(entity, feed);
     const lanes = flags & MOVED && !baseline.isMoving(row) ? baseline.differences(row) : 0;
     if (lanes === 0) return;
-    baseline.movers.start(row, lanes);
+    baseline.start(row, lanes).moved = lanes;
     this.eventful.of(feed).waking.push(entity);
   }
 

@@ -3,14 +3,12 @@
  * left to watch for is that it leaves its cell.
  */
 import type { Layout } from '../wire/layout.js';
-import { SLOTS } from '../wire/movers.js';
 import type { EntityImpl } from '../world/entity.js';
 import { MOVED, STEADY } from '../world/flags.js';
 import type { NumberColumn } from '../world/number-column.js';
 import type { ServerFeed } from './feed.js';
 import { staysIn } from './grid.js';
 
-const { CELL_COLUMN, CELL_ROW, ROW } = SLOTS;
 /** In place of a cell, for a mover whose position does not decide its container. */
 const NO_CELL = -(2 ** 30);
 
@@ -23,9 +21,9 @@ export function markSteady(entity: EntityImpl, { table, feeds, baseline, isRoot 
   const { container } = feeds[row]!;
   const hasCell = isRoot && container.name === undefined && extra?.parent === undefined;
   if (hasCell && Math.max(Math.abs(container.column), Math.abs(container.row)) >= -NO_CELL) return;
-  const { pool, placeOf } = baseline.movers;
-  pool[placeOf[row] + CELL_COLUMN] = hasCell ? container.column : NO_CELL;
-  pool[placeOf[row] + CELL_ROW] = container.row;
+  const mover = baseline.movers.of(row)!;
+  mover.cellColumn = hasCell ? container.column | 0 : NO_CELL;
+  mover.cellRow = hasCell ? container.row | 0 : 0;
   table.flags[row] |= STEADY;
 }
 
@@ -36,15 +34,14 @@ export function unsteady({ table, row }: EntityImpl): void {
 
 /** Queues the steady movers that have left their cells. */
 export function queueCrossers({ table, baseline }: Layout, scale: number): void {
-  const { pool, size, end } = baseline.movers;
+  const { all } = baseline.movers;
   const { data, width } = table.transform!.columns[0] as NumberColumn;
   const { flags } = table;
-  for (let place = size; place < end; place += size) {
-    const row = pool[place + ROW];
-    const column = pool[place + CELL_COLUMN];
-    if (row < 0 || column === NO_CELL || (flags[row] & STEADY) === 0) continue;
+  for (let i = 0; i < all.length; i++) {
+    const { row, mask, cellColumn, cellRow } = all[i];
+    if (mask === 0 || cellColumn === NO_CELL) continue;
     const x = data[row * width] * scale;
     const y = data[row * width + width - 1] * scale;
-    if (!staysIn(column, pool[place + CELL_ROW], x, y)) table.touch(row, MOVED);
+    if (!staysIn(cellColumn, cellRow, x, y) && flags[row] & STEADY) table.touch(row, MOVED);
   }
 }

@@ -199,7 +199,7 @@ export class ViewImpl {
   close(): void {
     this.closed = true;
     this.unmark();
-    for (const feed of this.places.keys()) feed.holders.splice(feed.holders.indexOf(this), 1);
+    for (const feed of this.places.keys()) feed.letGo(this);
     this.places.clear();
     this.guarded.clear();
     this.follows = [];

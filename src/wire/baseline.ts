@@ -10,7 +10,7 @@ import { grown } from '../world/bag.js';
 import type { Column } from '../world/column.js';
 import type { NumberColumn } from '../world/number-column.js';
 import { lanesOf } from '../world/table.js';
-import { Movers, NO_COUNT, SLOTS } from './movers.js';
+import { FAR, type Mover, Movers, NO_COUNT } from './movers.js';
 
 const MAX_VELOCITY = 1 << 24;
 
@@ -35,12 +35,18 @@ export class Baseline {
   /** For each lane that is an angle, the steps in a turn. */
   readonly turns: Int32Array;
   /** For each lane, the step from which it is a jump or a wrap, and is not simply repeated. */
-  readonly limits: Int32Array;
-  /** By row and lane; for a mover on the server, only after `catchUp`. It is widened the first time that a value does not fit. */
-  values: Int32Array | Float64Array = new Int32Array(0);
-  readonly movers: Movers;
-  /** The lanes of the row that was sampled last. */
+  private readonly limits: Int32Array;
+  /** The longest step of each of the first four lanes that is. */
+  readonly mostA: number;
+  readonly mostB: number;
+  readonly mostC: number;
+  readonly mostD: number;
+  readonly movers = new Movers();
+  /** The lanes of the row that was sampled last, or that is being read. */
   readonly next: Float64Array;
+  /** By row and lane, the counts that no mover holds. It is widened the first time that one does not fit. */
+  private values: Int32Array | Float64Array = new Int32Array(0);
+  private readonly counts: Float64Array;
   private readonly scratch = new Float64Array(4);
 
   constructor(columns: readonly NumberColumn[]) {
@@ -54,17 +60,19 @@ export class Baseline {
     });
     this.lanes = turns.length;
     this.turns = Int32Array.from(turns);
-    this.movers = new Movers(this.lanes);
-    this.limits = new Int32Array(this.movers.span).map((_, lane) =>
-      turns[lane] > 0 ? turns[lane] >> 1 : MAX_VELOCITY,
-    );
+    const limitOf = (lane: number): number => (turns[lane] > 0 ? Math.min(turns[lane] >> 1, FAR) : MAX_VELOCITY);
+    this.limits = this.turns.map((_, lane) => limitOf(lane));
+    this.mostA = limitOf(0) - 1;
+    this.mostB = limitOf(1) - 1;
+    this.mostC = limitOf(2) - 1;
+    this.mostD = limitOf(3) - 1;
     this.next = new Float64Array(this.lanes);
+    this.counts = new Float64Array(this.lanes);
   }
 
   resize(capacity: number): void {
     if (this.lanes === 0) return;
-    // The reader takes four lanes of a row without asking how many there are.
-    this.values = grown(this.values, (capacity - 1) * this.lanes + this.movers.span);
+    this.values = grown(this.values, capacity * this.lanes);
     this.movers.placeOf = grown(this.movers.placeOf, capacity);
   }
 
@@ -83,21 +91,9 @@ export class Baseline {
       const { scale } = step;
       for (let axis = 0, at = row * width; axis < width; axis++) {
         const count = Math.floor(data[at + axis] * scale + 0.5);
-        next[lane + axis] = (count | 0) === count ? count : this.sampleFar(tracks[i], at + axis);
+        next[lane + axis] = (count | 0) === count ? count : step.count(column.repaired(data[at + axis]));
       }
     }
-  }
-
-  private sampleFar({ column, step }: Track, at: number): number {
-    const count = step.count(column.repaired(column.data[at]));
-    this.fit(count);
-    return count;
-  }
-
-  /** Makes sure that `values` can hold this count, and returns it. */
-  fit(count: number): Int32Array | Float64Array {
-    if ((count | 0) !== count && this.values instanceof Int32Array) this.values = Float64Array.from(this.values);
-    return this.values;
   }
 
   /** Rounds stored values, one for each track. */
@@ -112,48 +108,68 @@ export class Baseline {
     return counts;
   }
 
-  /** Brings a row's `values` up to date. The server keeps a mover's counts beside its velocities, which is faster. */
-  catchUp(row: number): void {
-    if (!this.isMoving(row)) return;
-    const { values, lanes, movers } = this;
-    const counts = movers.placeOf[row] + SLOTS.VELOCITY + movers.span;
+  count(mover: Mover, lane: number): number {
+    const count = mover.count(lane);
+    return count === NO_COUNT ? this.values[mover.row * this.lanes + lane] : count;
+  }
+
+  /** @returns A row's counts, in an array that the next call overwrites. */
+  countsOf(row: number): Float64Array {
+    const { counts, values, lanes } = this;
+    const mover = this.movers.of(row);
+    for (let lane = 0; lane < lanes; lane++)
+      counts[lane] = mover ? this.count(mover, lane) : values[row * lanes + lane];
+    return counts;
+  }
+
+  private keep(at: number, count: number): void {
+    if ((count | 0) !== count && this.values instanceof Int32Array) this.values = Float64Array.from(this.values);
+    this.values[at] = count;
+  }
+
+  private hold(mover: Mover, lane: number, count: number, velocity: number): void {
+    const isNear = Math.abs(count) < FAR;
+    mover.set(lane, isNear ? count | 0 : NO_COUNT, velocity | 0);
+    if (!isNear) this.keep(mover.row * this.lanes + lane, count);
+  }
+
+  /** Takes a lane of a mover from one count to the next. */
+  move(mover: Mover, lane: number, from: number, to: number): void {
+    this.hold(mover, lane, to, this.velocityAfter(to - from, lane));
+  }
+
+  setCounts(row: number, counts: Float64Array): void {
+    const { lanes } = this;
+    const mover = this.movers.of(row);
     for (let lane = 0; lane < lanes; lane++) {
-      if (movers.pool[counts + lane] !== NO_COUNT) values[row * lanes + lane] = movers.pool[counts + lane];
+      if (mover) this.hold(mover, lane, counts[lane], mover.velocity(lane));
+      else this.keep(row * lanes + lane, counts[lane]);
     }
   }
 
   /** Samples a row. @returns The lanes that are not where the baseline has them. */
   differences(row: number): number {
-    this.catchUp(row);
     this.sample(row);
-    const { next, values, lanes } = this;
+    const { next, lanes } = this;
+    const counts = this.countsOf(row);
     let mask = 0;
-    for (let lane = 0; lane < lanes; lane++) if (next[lane] !== values[row * lanes + lane]) mask |= 1 << lane;
+    for (let lane = 0; lane < lanes; lane++) if (next[lane] !== counts[lane]) mask |= 1 << lane;
     return mask;
   }
 
   /** Starts a row at rest where its columns have it. */
   reset(row: number): void {
     this.sample(row);
-    const { next, values, lanes } = this;
-    for (let lane = 0; lane < lanes; lane++) values[row * lanes + lane] = next[lane];
+    this.setCounts(row, this.next);
   }
 
-  /** Writes the given lanes of a row into its columns. */
-  publish(row: number, lanes: number, journal: Journal): void {
-    const { tracks, values } = this;
+  /** Puts a row where `next` has it, in the baseline and in its columns. */
+  inject(row: number, journal: Journal): void {
+    const { tracks, next } = this;
+    this.setCounts(row, next);
     for (let i = 0; i < tracks.length; i++) {
-      const { column, lane, mask, step, euler } = tracks[i];
-      if ((mask & lanes) === 0) continue;
-      if (column.watched) journal.before(column, row);
-      const { data, width, element } = column;
-      const from = row * this.lanes + lane;
-      if (euler !== undefined) {
-        euler.toQuat(values, from, data, 4 * row);
-        continue;
-      }
-      for (let axis = 0; axis < width; axis++)
-        data[row * width + axis] = element.within(step.value(values[from + axis]));
+      if (tracks[i].column.watched) journal.before(tracks[i].column, row);
+      publish(tracks[i], row, next);
     }
   }
 
@@ -165,11 +181,30 @@ export class Baseline {
   }
 
   isMoving(row: number): boolean {
-    return this.lanes > 0 && this.movers.placeOf[row] !== 0;
+    return this.movers.of(row) !== undefined;
+  }
+
+  /** Makes a row a mover with no velocity yet. */
+  start(row: number, mask: number): Mover {
+    const counts = this.countsOf(row);
+    const mover = this.movers.of(row) ?? this.movers.add(row, this);
+    for (let lane = 0; lane < this.lanes; lane++) this.hold(mover, lane, counts[lane], 0);
+    mover.mask = mask;
+    mover.moved = mover.still = 0;
+    return mover;
   }
 
   stop(row: number): void {
-    this.catchUp(row);
-    if (this.isMoving(row)) this.movers.stop(row);
+    const mover = this.movers.of(row);
+    if (!mover) return;
+    for (let lane = 0; lane < this.lanes; lane++) this.keep(row * this.lanes + lane, this.count(mover, lane));
+    this.movers.delete(mover);
   }
+}
+
+/** Writes a track of one row into its column. @param counts By lane. */
+export function publish({ column, lane, step, euler }: Track, row: number, counts: Float64Array): void {
+  const { data, width, element } = column;
+  if (euler !== undefined) return euler.toQuat(counts, lane, data, 4 * row);
+  for (let axis = 0; axis < width; axis++) data[row * width + axis] = element.within(step.value(counts[lane + axis]));
 }

@@ -16,7 +16,6 @@ import { DEAD, LINKED, MOVED } from '../world/flags.js';
 import type { Feed } from './feed.js';
 import type { Layout, Layouts } from './layout.js';
 import { readMask } from './motion-reader.js';
-import { SLOTS } from './movers.js';
 import type { Receiver } from './receiver.js';
 import { readLanes, readLinks, type RecordReader, type RecordWriter, writeLanes, writeLinks } from './record.js';
 import { Runs } from './runs.js';
@@ -85,7 +84,7 @@ export function writeDepartures(out: BitSink, feed: Feed, { changed, leaving }: 
     feed.remove(layout.slots[row]);
     // Calls and despawn callbacks must find an entity where it ended.
     const ended = (table.flags[row] & (DEAD | MOVED)) === (DEAD | MOVED) && baseline.differences(row) !== 0;
-    if (out.flag(ended)) writeLanes(out, baseline.next, 0, baseline.values, row * baseline.lanes, baseline.lanes);
+    if (out.flag(ended)) writeLanes(out, baseline.next, baseline.countsOf(row));
   }
 }
 
@@ -108,16 +107,16 @@ export function writeArrivals(
   for (let i = 0; i < waking.size; i++) {
     const { table, row } = waking.items[i];
     const layout = layouts.byTable[table.index];
-    const { pool, placeOf, lanes } = layout.baseline.movers;
+    const mover = layout.baseline.movers.of(row)!;
     writeSlot(out, feed, layout, row);
-    out.put(pool[placeOf[row] + SLOTS.MASK], lanes);
-    feed.wake(layout.slots[row]);
+    out.put(mover.mask, layout.baseline.lanes);
+    feed.wake(layout.slots[row], mover);
   }
   records?.begin(out, entering.size);
   for (let i = 0; i < entering.size; i++) {
     const entity = entering.items[i];
     records?.write(out, entity);
-    feed.add(entity, layouts.byTable[entity.table.index].baseline.isMoving(entity.row));
+    feed.add(entity, layouts.byTable[entity.table.index].baseline.movers.of(entity.row));
   }
 }
 
@@ -142,9 +141,9 @@ export function readEvents(input: BitSource, feed: Feed, receiver: Receiver, rec
     feed.remove(slot);
     receiver.lose(entity, feed);
     if (!input.flag()) continue;
-    const layout = byTable[entity.table.index];
-    readLanes(input, layout, entity.row, layout.baseline.values, entity.row * layout.baseline.lanes);
-    layout.baseline.publish(entity.row, -1, receiver.journal);
+    const { baseline } = byTable[entity.table.index];
+    readLanes(input, baseline.next, baseline.countsOf(entity.row));
+    baseline.inject(entity.row, receiver.journal);
   }
   if (core.loads.length > 0) {
     readRuns(input, 0, (from, to) => receiver.setResting(feed, from, to, false));
@@ -154,8 +153,7 @@ export function readEvents(input: BitSource, feed: Feed, receiver: Receiver, rec
     const slot = input.getIndex(members.length);
     if (slot < feed.movers) throw malformed('it wakes what is moving');
     const { baseline } = byTable[members[slot].table.index];
-    baseline.movers.start(members[slot].row, readMask(input, baseline));
-    feed.wake(slot);
+    feed.wake(slot, baseline.start(members[slot].row, readMask(input, baseline)));
   }
   readRecords(input, feed, receiver, records);
 }

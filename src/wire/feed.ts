@@ -4,12 +4,15 @@
  */
 import { objects } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
+import type { Mover } from './movers.js';
 import { Runs } from './runs.js';
 
 export class Feed {
   readonly members = objects<EntityImpl>();
   /** How many of the first members move. */
   movers = 0;
+  /** Their movers, by slot. What lies past them means nothing. */
+  readonly moverAt = objects<Mover>();
   /** On the server, while it has movers: where the bounds of its motion are kept. */
   number = 0;
   /** The ids of map nodes that are here and as the map has them. They have no slot. */
@@ -26,9 +29,9 @@ export class Feed {
     this.seat(first, b);
   }
 
-  add(entity: EntityImpl, moving: boolean): void {
+  add(entity: EntityImpl, mover: Mover | undefined): void {
     this.seat(entity, this.members.length);
-    if (moving) this.wake(this.members.length - 1);
+    if (mover) this.wake(this.members.length - 1, mover);
   }
 
   remove(slot: number): void {
@@ -40,12 +43,16 @@ export class Feed {
     if (slot < this.members.length) this.seat(last, slot);
   }
 
-  wake(slot: number): void {
+  wake(slot: number, mover: Mover): void {
+    this.moverAt[this.movers] = mover;
+    mover.slot = this.movers;
+    mover.feed = this.number;
     this.swap(slot, this.movers++);
   }
 
   sleep(slot: number): void {
     this.swap(slot, --this.movers);
+    (this.moverAt[slot] = this.moverAt[this.movers]).slot = slot;
   }
 
   restingRuns(): Runs {

@@ -6,17 +6,16 @@
  */
 import type { BitSink } from '../bits/sink.js';
 import type { EntityImpl } from '../world/entity.js';
+import { Bag, grown, objects } from '../world/bag.js';
 import { STEADY } from '../world/flags.js';
 import { MAX_LANES } from '../world/table.js';
-import type { Baseline } from './baseline.js';
-import { advance, sampleMovers } from './extrapolation.js';
 import type { Feed } from './feed.js';
 import type { Layout } from './layout.js';
-import { SLOTS } from './movers.js';
-import { placeWords, takePlainSteps } from './plain-writer.js';
+import { laneCount, lowestLane, type Mover } from './movers.js';
+import { takePlainSteps } from './plain-writer.js';
 import { RESIDUALS, writeLarge } from './residuals.js';
+import { Samples } from './samples.js';
 
-const { ACTIVE, MASK, STILL, USED } = SLOTS;
 const { CODES, ESCAPE, GROUP_LANES, LARGE } = RESIDUALS;
 /** A pause this short costs less than falling asleep and waking. */
 const STILL_TICKS = 4;
@@ -33,13 +32,9 @@ function writeWord(out: BitSink, lanes: number, symbol: number): void {
   out.put(word >> 4, word & 15);
 }
 
-function writeEscape(out: BitSink, active: number, goesOn: boolean): void {
-  writeWord(out, Math.min(active, GROUP_LANES), ESCAPE);
+function writeEscape(out: BitSink, { mask }: Mover, goesOn: boolean): void {
+  writeWord(out, Math.min(laneCount(mask), GROUP_LANES), ESCAPE);
   out.flag(goesOn);
-}
-
-function lowestLane(lanes: number): number {
-  return 31 - Math.clz32(lanes & -lanes);
 }
 
 function writeStep(out: BitSink, mask: number): void {
@@ -57,31 +52,43 @@ function writeStep(out: BitSink, mask: number): void {
   }
 }
 
-function shouldSleep(pool: Int32Array, place: number): boolean {
-  for (let lanes = pool[place + MASK]; lanes !== 0; lanes &= lanes - 1) {
+/** Moves a mover on to where its columns have it, and finds its errors. @returns The lanes that moved. */
+function advance(mover: Mover): number {
+  const { baseline } = mover;
+  const { next, lanes } = baseline;
+  let moved = 0;
+  baseline.sample(mover.row);
+  for (let lane = 0; lane < lanes; lane++) {
+    const count = baseline.count(mover, lane);
+    errors[lane] = next[lane] - count - mover.velocity(lane);
+    baseline.move(mover, lane, count, next[lane]);
+    moved |= +(next[lane] !== count) << lane;
+  }
+  return moved;
+}
+
+function shouldSleep(mover: Mover): boolean {
+  for (let lanes = mover.mask; lanes !== 0; lanes &= lanes - 1) {
     if (Math.abs(errors[lowestLane(lanes)]) > SUDDEN_STOP) return true;
   }
-  return ++pool[place + STILL] > STILL_TICKS;
+  return ++mover.still > STILL_TICKS;
 }
 
 /** Moves any mover on, and writes it. @returns False if it fell asleep. */
-function writeMover(out: BitSink, baseline: Baseline, place: number, review: boolean): boolean {
-  const { movers } = baseline;
-  const { pool } = movers;
-  const moved = advance(baseline, place, errors);
-  if (moved !== 0) pool[place + STILL] = 0;
-  else if (shouldSleep(pool, place)) {
-    writeEscape(out, pool[place + ACTIVE], false);
+function writeMover(out: BitSink, mover: Mover, review: boolean): boolean {
+  const moved = advance(mover);
+  if (moved !== 0) mover.still = 0;
+  else if (shouldSleep(mover)) {
+    writeEscape(out, mover, false);
     return false;
   }
-  const used = pool[place + USED] | moved;
-  const widened = pool[place + MASK] | moved;
-  const mask = used !== 0 && review ? used : widened;
-  pool[place + USED] = review ? moved : used;
-  if (mask !== pool[place + MASK]) {
-    writeEscape(out, pool[place + ACTIVE], true);
-    out.put(mask, movers.lanes);
-    movers.setMask(place, mask);
+  const used = mover.moved | moved;
+  const mask = used !== 0 && review ? used : mover.mask | moved;
+  mover.moved = review ? moved : used;
+  if (mask !== mover.mask) {
+    writeEscape(out, mover, true);
+    out.put(mask, mover.baseline.lanes);
+    mover.setMask(mask);
   }
   writeStep(out, mask);
   return true;
@@ -93,7 +100,7 @@ export interface Sleeper {
   readonly entity: EntityImpl;
 }
 
-export class MotionWriter {
+export class MotionWriter<F extends Feed> {
   /** While it is set, it gets each feed's sleepers, in order. */
   sleepers: Map<Feed, Sleeper[]> | undefined = undefined;
   /**
@@ -101,28 +108,74 @@ export class MotionWriter {
    * fewer cache misses than going from each feed to its members.
    */
   private words = new Int32Array(0);
+  /** By table number. */
+  private readonly samples = objects<Samples>();
 
-  /**
-   * Moves the baselines on, and writes the motion of each feed. These must be all the feeds that have movers.
-   * @param bounds Gets where each feed's bits start and end, by its number.
-   */
-  write(out: BitSink, feeds: readonly Feed[], bounds: Int32Array, layouts: readonly Layout[], tick: number): void {
-    let count = 0;
-    for (let i = 0; i < feeds.length; i++) {
-      // Until it is written, this is where its movers start among the words.
-      bounds[feeds[i].number] = count;
-      count += feeds[i].movers;
-    }
+  /** By a feed's number, where its bits start and end. Frames read this, and not thousands of feeds. */
+  bounds = new Int32Array(0);
+  /** The feeds that lost their last mover in this tick's motion. */
+  readonly stilled = new Bag<F>();
+  /** By half their numbers, the feeds that have movers and how many. Only one with an unusual step is looked at. */
+  private readonly feeds = objects<F | undefined>();
+  private counts = new Int32Array(0);
+  private readonly freeNumbers: number[] = [];
+
+  /** Call when events have given a feed its first mover. */
+  add(feed: F): void {
+    const number = (feed.number = this.freeNumbers.pop() ?? 2 * this.feeds.length);
+    for (let slot = 0; slot < feed.movers; slot++) feed.moverAt[slot].feed = number;
+    this.feeds[number >> 1] = feed;
+    if (number < this.bounds.length) return;
+    this.bounds = grown(this.bounds, 2 * number + 2);
+    this.counts = grown(this.counts, number + 1);
+  }
+
+  /** Call after the events of a feed that has or had movers. */
+  recount(feed: F): void {
+    const { number } = feed;
+    this.counts[number >> 1] = feed.movers;
+    if (feed.movers > 0) return;
+    this.feeds[number >> 1] = undefined;
+    this.stilled.push(feed);
+  }
+
+  /** Moves the baselines on, and writes the motion of each feed. */
+  write(out: BitSink, layouts: readonly Layout[], tick: number): void {
+    const { bounds } = this;
+    const count = this.findStarts();
     if (count > this.words.length) this.words = new Int32Array(2 * count);
+    else this.words.fill(0, 0, count);
     const review = tick % REVIEW_TICKS === 0;
     for (let i = 0; i < layouts.length; i++) {
       const layout = layouts[i];
-      if (!layout || layout.baseline.movers.isEmpty) continue;
-      sampleMovers(layout.baseline);
-      placeWords(layout, bounds);
-      takePlainSteps(layout.baseline, this.words, review ? -1 : 0);
+      if (!layout || layout.baseline.movers.size === 0) continue;
+      const samples = (this.samples[i] ??= new Samples(layout.baseline));
+      samples.prepare();
+      takePlainSteps(samples, this.words, bounds, review ? -1 : 0);
     }
-    for (let i = 0; i < feeds.length; i++) this.writeFeed(out, feeds[i], bounds, layouts, review);
+    this.writeFeeds(out, review);
+    const { items, size } = this.stilled;
+    for (let i = 0; i < size; i++) this.freeNumbers.push(items[i].number);
+  }
+
+  /** Until a feed is written, its first bound is where its movers start among the words. @returns How many there are. */
+  private findStarts(): number {
+    const { bounds, counts, feeds } = this;
+    let count = 0;
+    for (let i = 0; i < feeds.length; count += counts[i++]) bounds[2 * i] = count;
+    return count;
+  }
+
+  private writeFeeds(out: BitSink, review: boolean): void {
+    const { bounds, counts, feeds, words } = this;
+    for (let i = 0; i < feeds.length; i++) {
+      const first = bounds[2 * i];
+      const end = first + counts[i];
+      bounds[2 * i] = out.bitLength;
+      const at = out.putWords(words, first, end);
+      if (at < end) this.writeRest(out, feeds[i]!, first, at, review);
+      bounds[2 * i + 1] = out.bitLength;
+    }
   }
 
   private noteSleeper(feed: Feed, slot: number): void {
@@ -131,23 +184,21 @@ export class MotionWriter {
     this.sleepers!.set(feed, sleepers);
   }
 
-  private writeFeed(out: BitSink, feed: Feed, bounds: Int32Array, layouts: readonly Layout[], review: boolean): void {
+  /** Writes a feed from the first mover on that has no word. */
+  private writeRest(out: BitSink, feed: F, first: number, at: number, review: boolean): void {
     const { words } = this;
-    const first = bounds[feed.number];
-    bounds[feed.number] = out.bitLength;
-    for (let at = first; (at = out.putWords(words, at, first + feed.movers)) < first + feed.movers;) {
-      const { table, row } = feed.members[at - first];
-      const { baseline } = layouts[table.index];
-      if (writeMover(out, baseline, baseline.movers.placeOf[row], review)) {
+    while ((at = out.putWords(words, at, first + feed.movers)) < first + feed.movers) {
+      const mover = feed.moverAt[at - first];
+      if (writeMover(out, mover, review)) {
         at++;
         continue;
       }
-      table.flags[row] &= ~STEADY;
-      baseline.stop(row);
+      feed.members[at - first].table.flags[mover.row] &= ~STEADY;
+      mover.baseline.stop(mover.row);
       if (this.sleepers) this.noteSleeper(feed, at - first);
       feed.sleep(at - first);
       words[at] = words[first + feed.movers];
     }
-    bounds[feed.number + 1] = out.bitLength;
+    this.recount(feed);
   }
 }

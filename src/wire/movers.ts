@@ -1,93 +1,139 @@
-/** The rows of one table that are moving, packed into one array so that a pass over them touches little memory. */
-import { grown } from '../world/bag.js';
-
 /**
- * The slots of a mover. Hot code takes them out into constants of its own, which the compiler folds; it would load an
- * imported one on every use.
+ * The rows of one table that are moving. Each is an object with its first four lanes in fields, since V8 reaches a field
+ * in one instruction and an element of a typed array in six.
  */
-export const SLOTS = {
-  /** -1 in a hole. */
-  ROW: 0,
-  /** Its active lanes, and how many they are. */
-  MASK: 1,
-  ACTIVE: 2,
-  /** The writer's notes: the lanes that moved since the last review, and its ticks without moving. */
-  USED: 3,
-  STILL: 4,
-  /** The server's note of the cell that it is in. */
-  CELL_COLUMN: 5,
-  CELL_ROW: 6,
-  /** The writer's note of where its step goes in this tick. */
-  WORD: 7,
-  /** A velocity for each lane; on the server, `span` on, each lane's count, and `span` on again, its sample. */
-  VELOCITY: 8,
-} as const;
-const { ROW, MASK, ACTIVE, USED, VELOCITY } = SLOTS;
+import { objects } from '../world/bag.js';
+import type { Baseline } from './baseline.js';
 
-/** In place of a count that is in the baseline's `values` and not in the pool. */
+/** The lanes that a mover has fields for, A to D. */
+export const FIRST_LANES = 4;
+/** Counts this far out stay in the baseline's own array, so that every field is a small integer. */
+export const FAR = 2 ** 29;
+/** In place of such a count. It is a jump away from every other. */
 export const NO_COUNT = 2 ** 30 - 1;
+/** Fewer holes than this are not worth closing. */
+const FEW_HOLES = 16;
+
+export class Mover {
+  row = 0;
+  /** Its active lanes; 0 while it is a hole. */
+  mask = 0;
+  /** The server's note of the cell that it is in. */
+  cellColumn = 0;
+  cellRow = 0;
+  /** Its slot, and on the server the number of its feed. */
+  slot = 0;
+  feed = 0;
+  /** The lanes that have moved: on the server since the last review, and on a client since they were published. */
+  moved = 0;
+  /** On the server, its ticks without moving. */
+  still = 0;
+  countA = 0;
+  countB = 0;
+  countC = 0;
+  countD = 0;
+  velocityA = 0;
+  velocityB = 0;
+  velocityC = 0;
+  velocityD = 0;
+  /** The count and the velocity of each further lane. It is made when one is first not 0. */
+  private more: number[] | undefined = undefined;
+
+  constructor(readonly baseline: Baseline) {}
+
+  /** Whether all further lanes are sure to be 0, as the pitch and roll of something upright are. */
+  get isLevel(): boolean {
+    return this.more === undefined;
+  }
+
+  /** It may be NO_COUNT. */
+  count(lane: number): number {
+    if (lane >= FIRST_LANES) return this.more === undefined ? 0 : this.more[2 * (lane - FIRST_LANES)];
+    return lane < 2 ? (lane === 0 ? this.countA : this.countB) : lane === 2 ? this.countC : this.countD;
+  }
+
+  velocity(lane: number): number {
+    if (lane >= FIRST_LANES) return this.more === undefined ? 0 : this.more[2 * (lane - FIRST_LANES) + 1];
+    return lane < 2 ? (lane === 0 ? this.velocityA : this.velocityB) : lane === 2 ? this.velocityC : this.velocityD;
+  }
+
+  /** Both must be small integers. */
+  set(lane: number, count: number, velocity: number): void {
+    if (lane === 0) {
+      this.countA = count;
+      this.velocityA = velocity;
+    } else if (lane === 1) {
+      this.countB = count;
+      this.velocityB = velocity;
+    } else if (lane === 2) {
+      this.countC = count;
+      this.velocityC = velocity;
+    } else if (lane === 3) {
+      this.countD = count;
+      this.velocityD = velocity;
+    } else if (this.more !== undefined || count !== 0 || velocity !== 0) {
+      const more = (this.more ??= new Array<number>(2 * (this.baseline.lanes - FIRST_LANES)).fill(0));
+      more[2 * (lane - FIRST_LANES)] = count;
+      more[2 * (lane - FIRST_LANES) + 1] = velocity;
+    }
+  }
+
+  setVelocity(lane: number, velocity: number): void {
+    // No honest velocity is near the bound, which only keeps the field a small integer.
+    this.set(lane, this.count(lane), Math.abs(velocity) < FAR ? velocity | 0 : 0);
+  }
+
+  setMask(mask: number): void {
+    for (let lanes = this.mask & ~mask; lanes !== 0; lanes &= lanes - 1) this.setVelocity(lowestLane(lanes), 0);
+    this.mask = mask;
+  }
+}
+
+export function lowestLane(lanes: number): number {
+  return 31 - Math.clz32(lanes & -lanes);
+}
+
+export function laneCount(lanes: number): number {
+  let count = 0;
+  for (; lanes !== 0; lanes &= lanes - 1) count++;
+  return count;
+}
 
 export class Movers {
-  readonly size: number;
-  /** The lanes that a mover has room for. The writer reads the first four without asking how many there are. */
-  readonly span: number;
-  pool = new Int32Array(0);
-  /** Movers lie from `size` up to here. Place 0 is left unused, so that it can stand for none. */
-  end: number;
-  /** Each row's place in the pool. */
+  /** Holes are used again where they lie, so that a pass goes through memory in the order in which it was allocated. */
+  all = objects<Mover>();
+  /** How many are not holes. */
+  size = 0;
+  /** Each row's place in `all`, plus one; 0 for a row at rest. */
   placeOf = new Int32Array(0);
-  private readonly holes: number[] = [];
+  private holes: number[] = [];
 
-  constructor(readonly lanes: number) {
-    this.span = Math.max(lanes, 4);
-    this.end = this.size = VELOCITY + 3 * this.span;
+  of(row: number): Mover | undefined {
+    // A table without lanes has no places.
+    const place = this.size > 0 ? this.placeOf[row] : 0;
+    return place > 0 ? this.all[place - 1] : undefined;
   }
 
-  get isEmpty(): boolean {
-    return this.end === this.size;
+  add(row: number, baseline: Baseline): Mover {
+    const place = (this.placeOf[row] = this.holes.pop() ?? this.all.push(new Mover(baseline)));
+    const mover = this.all[place - 1];
+    mover.row = row;
+    this.size++;
+    return mover;
   }
 
-  /** Makes a row a mover with no velocity yet. @returns Its place. */
-  start(row: number, mask: number): number {
-    const { size } = this;
-    const place = (this.placeOf[row] ||= this.holes.pop() ?? (this.end += size) - size);
-    if (this.end > this.pool.length) this.pool = grown(this.pool, 2 * this.end);
-    const { pool } = this;
-    for (let i = 0; i < size; i++) pool[place + i] = 0;
-    for (let lane = 0; lane < this.lanes; lane++) pool[place + VELOCITY + this.span + lane] = NO_COUNT;
-    pool[place + ROW] = row;
-    pool[place + USED] = mask;
-    this.setMask(place, mask);
-    return place;
+  delete(mover: Mover): void {
+    this.holes.push(this.placeOf[mover.row]);
+    this.placeOf[mover.row] = mover.mask = mover.moved = 0;
+    this.size--;
   }
 
-  setMask(place: number, mask: number): void {
-    const { pool } = this;
-    let active = 0;
-    for (let lane = 0; lane < this.lanes; lane++) {
-      if (mask & (1 << lane)) active++;
-      else pool[place + VELOCITY + lane] = 0;
-    }
-    pool[place + MASK] = mask;
-    pool[place + ACTIVE] = active;
-  }
-
-  stop(row: number): void {
-    this.holes.push(this.placeOf[row]);
-    this.pool[this.placeOf[row] + ROW] = -1;
-    this.placeOf[row] = 0;
-  }
-
-  /** Fills the holes with the last movers. */
+  /** Lets go of the holes once they outnumber the movers, so that a pass costs no more than twice what moves. */
   compact(): void {
-    const { pool, size, holes } = this;
-    while (holes.length > 0) {
-      const hole = holes.pop()!;
-      while (this.end > size && pool[this.end - size + ROW] < 0) this.end -= size;
-      if (hole >= this.end) continue;
-      this.end -= size;
-      for (let i = 0; i < size; i++) pool[hole + i] = pool[this.end + i];
-      this.placeOf[pool[hole + ROW]] = hole;
-    }
+    if (this.holes.length < this.size + FEW_HOLES) return;
+    const { all, placeOf } = this;
+    this.all = objects();
+    this.holes = [];
+    for (const mover of all) if (mover.mask !== 0) placeOf[mover.row] = this.all.push(mover);
   }
 }

@@ -1,13 +1,13 @@
 /** Reads the plain steps of plain-writer.ts. The loop calls nothing, and branches only on whether an error is large. */
 import { SMALL_CLASSES, SMALL_PAYLOAD_BITS, SMALL_STARTS } from '../bits/codes.js';
 import type { BitSource } from '../bits/source.js';
-import type { Table } from '../world/table.js';
-import type { Baseline } from './baseline.js';
 import type { Feed } from './feed.js';
-import { SLOTS } from './movers.js';
+import { FAR, laneCount } from './movers.js';
 import { RESIDUALS } from './residuals.js';
 
-const { ACTIVE, MASK, VELOCITY } = SLOTS;
+/** An import would be loaded on every use. */
+const NEAR = FAR;
+const HALF = FAR / 2;
 const { CODES, ESCAPE, GROUP_LANES, LARGE } = RESIDUALS;
 
 const WORD_BITS = Math.max(...CODES.map(({ mask }) => 32 - Math.clz32(mask)));
@@ -17,6 +17,8 @@ const WORDS = new Int16Array(GROUP_LANES << WORD_BITS).map((_, index) => {
   const { decode, mask } = CODES[index >> WORD_BITS];
   return decode[index & mask];
 });
+/** Two bits for each mask: its active lanes, less one. */
+const ACTIVE = Array.from({ length: 15 }, (_, i) => (laneCount(i + 1) - 1) << (2 * i + 2)).reduce((a, b) => a | b);
 
 /** By the next bits after a large error's sign: `size << 4 | length`, or 0 if it would not fit a byte. */
 const TAIL_BITS = SMALL_CLASSES + SMALL_PAYLOAD_BITS[SMALL_CLASSES - 1];
@@ -38,41 +40,20 @@ const ERRORS = new Int32Array(16 << 8).map((_, index) => {
   return errors;
 });
 
-/** The rows of one table that have taken a step in this frame, each followed by the lanes that moved. */
-export class Steps {
-  pairs = new Int32Array(0);
-  end = 0;
-
-  constructor(
-    readonly table: Table,
-    readonly baseline: Baseline,
-  ) {}
-}
-
 /** 1 unless it is 0. */
 function any(delta: number): number {
   return (delta | (0 - delta)) >>> 31;
 }
 
-/** @returns The slot of the first mover that is of another table or takes another kind of step. None of that is read. */
-export function readPlainSteps(input: BitSource, { members, movers }: Feed, slot: number, steps: Steps): number {
-  const { table, baseline, pairs } = steps;
-  const { values, lanes, limits } = baseline;
-  if (!(values instanceof Int32Array)) return slot;
-  const { pool, placeOf } = baseline.movers;
+/** @returns The slot of the first mover that takes another kind of step. None of that is read. */
+export function readPlainSteps(input: BitSource, { moverAt, movers }: Feed, slot: number): number {
   const { view, end: last } = input;
-  const mostA = limits[0] - 1;
-  const mostB = limits[1] - 1;
-  const mostC = limits[2] - 1;
-  const mostD = limits[3] - 1;
   let { bit } = input;
-  let { end } = steps;
-  reading: for (; slot < movers && members[slot].table === table; slot++) {
-    const { row } = members[slot];
-    const place = placeOf[row];
-    const mask = place === 0 ? 0 : pool[(place + MASK) | 0];
+  reading: for (; slot < movers; slot++) {
+    const mover = moverAt[slot];
+    const { mask } = mover;
     if (mask === 0 || mask >> GROUP_LANES !== 0) break;
-    const code = (pool[(place + ACTIVE) | 0] - 1) << WORD_BITS;
+    const code = ((ACTIVE >> (2 * mask)) & 3) << WORD_BITS;
     const word = WORDS[code | ((view.getInt32(bit >> 3, true) >> (bit & 7)) & WORD_MASK)];
     let next = (bit + (word & 15)) | 0;
     if (word >> 4 === ESCAPE || next > last) break;
@@ -85,33 +66,28 @@ export function readPlainSteps(input: BitSource, { members, movers }: Feed, slot
       const error = Math.imul(1 - 2 * (bits & 1), size >> 4);
       errors ^= Math.imul(128 ^ (error & 255), large & (0 - large));
     }
-    const velocities = (place + VELOCITY) | 0;
-    const counts = Math.imul(row, lanes);
-    const a = (pool[velocities] + ((errors << 24) >> 24)) | 0;
-    const b = (pool[(velocities + 1) | 0] + ((errors << 16) >> 24)) | 0;
-    const c = (pool[(velocities + 2) | 0] + ((errors << 8) >> 24)) | 0;
-    const d = (pool[(velocities + 3) | 0] + (errors >> 24)) | 0;
-    const countA = values[counts];
-    const countB = values[(counts + 1) | 0];
-    const countC = values[(counts + 2) | 0];
-    const countD = values[(counts + 3) | 0];
-    const jumps =
-      (mostA - a) | (mostA + a) | (mostB - b) | (mostB + b) | (mostC - c) | (mostC + c) | (mostD - d) | (mostD + d);
-    // A count that has used its last bit might overflow.
-    const far =
-      (countA ^ (countA << 1)) | (countB ^ (countB << 1)) | (countC ^ (countC << 1)) | (countD ^ (countD << 1));
-    if ((jumps | far) < 0) break;
-    pool[velocities] = a;
-    pool[(velocities + 1) | 0] = b;
-    pool[(velocities + 2) | 0] = c;
-    pool[(velocities + 3) | 0] = d;
-    values[counts] = countA + a;
-    values[(counts + 1) | 0] = countB + b;
-    values[(counts + 2) | 0] = countC + c;
-    values[(counts + 3) | 0] = countD + d;
-    pairs[end] = row;
-    pairs[(end + 1) | 0] = any(a) | (any(b) << 1) | (any(c) << 2) | (any(d) << 3);
-    steps.end = end = (end + 2) | 0;
+    const a = (mover.velocityA + ((errors << 24) >> 24)) | 0;
+    const b = (mover.velocityB + ((errors << 16) >> 24)) | 0;
+    const c = (mover.velocityC + ((errors << 8) >> 24)) | 0;
+    const d = (mover.velocityD + (errors >> 24)) | 0;
+    const { mostA, mostB, mostC, mostD } = mover.baseline;
+    if (a > mostA || b > mostB || c > mostC || d > mostD) break;
+    if (((a + mostA) | (b + mostB) | (c + mostC) | (d + mostD)) < 0) break;
+    const countA = (mover.countA + a) | 0;
+    const countB = (mover.countB + b) | 0;
+    const countC = (mover.countC + c) | 0;
+    const countD = (mover.countD + d) | 0;
+    // Half as far, so that NO_COUNT cannot pass by taking a step.
+    if ((((countA + HALF) | (countB + HALF) | (countC + HALF) | (countD + HALF)) & -NEAR) !== 0) break;
+    mover.countA = countA;
+    mover.countB = countB;
+    mover.countC = countC;
+    mover.countD = countD;
+    mover.velocityA = a;
+    mover.velocityB = b;
+    mover.velocityC = c;
+    mover.velocityD = d;
+    mover.moved = any(a) | (any(b) << 1) | (any(c) << 2) | (any(d) << 3);
     input.bit = bit = next;
   }
   return slot;

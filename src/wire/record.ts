@@ -15,13 +15,11 @@ import type { EntityImpl } from '../world/entity.js';
 import { ABSENT } from '../world/flags.js';
 import type { Store } from '../world/store.js';
 import type { Baseline } from './baseline.js';
-import type { Layout, Layouts } from './layout.js';
+import type { Layouts } from './layout.js';
 import { readMask } from './motion-reader.js';
-import { SLOTS } from './movers.js';
+import { lowestLane, type Mover } from './movers.js';
 import type { Receiver } from './receiver.js';
 import { readDifferences, writeDifferences } from './values.js';
-
-const { MASK, VELOCITY } = SLOTS;
 
 export function writeLinks(out: BitSink, { extra, key }: EntityImpl): void {
   const parent = extra?.parent;
@@ -37,49 +35,25 @@ export function readLinks(input: BitSource, root: EntityImpl, receiver: Receiver
   receiver.setLinks(root, distance === 0 ? 0 : root.key - distance, input.getSmall());
 }
 
-/** Writes lanes as their distance from `base`, which starts at `from`. */
-export function writeLanes(
-  out: BitSink,
-  counts: ArrayLike<number>,
-  at: number,
-  base: ArrayLike<number>,
-  from: number,
-  lanes: number,
-): void {
-  for (let lane = 0; lane < lanes; lane++) out.putSignedWide(counts[at + lane] - base[from + lane]);
+/** Writes lanes as their distance from `base`. */
+export function writeLanes(out: BitSink, counts: Float64Array, base: Float64Array): void {
+  for (let lane = 0; lane < counts.length; lane++) out.putSignedWide(counts[lane] - base[lane]);
 }
 
-export function readLanes(
-  input: BitSource,
-  { baseline }: Layout,
-  row: number,
-  base: ArrayLike<number>,
-  from: number,
-): void {
-  const { lanes } = baseline;
-  for (let lane = 0; lane < lanes; lane++) {
-    const count = base[from + lane] + input.getSignedWide();
-    baseline.fit(count);
-    baseline.values[row * lanes + lane] = count;
-  }
+export function readLanes(input: BitSource, counts: Float64Array, base: Float64Array): void {
+  for (let lane = 0; lane < counts.length; lane++) counts[lane] = base[lane] + input.getSignedWide();
 }
 
 /** What a mover's next step builds on: its active lanes and their velocities. */
-export function writeMover(out: BitSink, { movers }: Baseline, row: number): void {
-  const { lanes, pool } = movers;
-  const place = movers.placeOf[row];
-  out.put(pool[place + MASK], lanes);
-  for (let lane = 0; lane < lanes; lane++) {
-    if (pool[place + MASK] & (1 << lane)) out.putSignedSmall(pool[place + VELOCITY + lane]);
-  }
+export function writeMover(out: BitSink, mover: Mover): void {
+  out.put(mover.mask, mover.baseline.lanes);
+  for (let lanes = mover.mask; lanes !== 0; lanes &= lanes - 1) out.putSignedSmall(mover.velocity(lowestLane(lanes)));
 }
 
 export function readMover(input: BitSource, baseline: Baseline, row: number): void {
-  const mask = readMask(input, baseline);
-  const place = baseline.movers.start(row, mask);
-  for (let lane = 0; lane < baseline.lanes; lane++) {
-    if (mask & (1 << lane)) baseline.movers.pool[place + VELOCITY + lane] = input.getSignedSmall();
-  }
+  const mover = baseline.start(row, readMask(input, baseline));
+  for (let lanes = mover.mask; lanes !== 0; lanes &= lanes - 1)
+    mover.setVelocity(lowestLane(lanes), input.getSignedSmall());
 }
 
 function writeSave(out: BitSink, entity: EntityImpl, store: Store): void {
@@ -129,11 +103,10 @@ export class RecordWriter {
     const { row } = entity;
     const layout = this.layouts.byTable[entity.table.index];
     const { baseline } = layout;
-    const { lanes } = baseline;
-    if (lanes === 0) return;
-    baseline.catchUp(row);
-    writeLanes(out, baseline.values, row * lanes, layout.baseLanesOf(entity), 0, lanes);
-    if (out.flag(baseline.isMoving(row))) writeMover(out, baseline, row);
+    if (baseline.lanes === 0) return;
+    writeLanes(out, baseline.countsOf(row), layout.baseLanesOf(entity));
+    const mover = baseline.movers.of(row);
+    if (out.flag(mover !== undefined)) writeMover(out, mover!);
   }
 }
 
@@ -178,8 +151,8 @@ export class RecordReader {
     const layout = this.receiver.layouts.byTable[entity.table.index];
     const { baseline } = layout;
     if (baseline.lanes === 0) return;
-    readLanes(input, layout, row, layout.baseLanesOf(entity), 0);
-    baseline.publish(row, -1, this.receiver.journal);
+    readLanes(input, baseline.next, layout.baseLanesOf(entity));
+    baseline.inject(row, this.receiver.journal);
     if (input.flag()) readMover(input, baseline, row);
     else baseline.stop(row);
   }

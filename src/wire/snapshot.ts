@@ -56,7 +56,7 @@ export function readRecords(input: BitSource, feed: Feed | undefined, receiver: 
 export function seatRecord(entity: EntityImpl, feed: Feed, { layouts }: Receiver): void {
   const { feeds, baseline } = layouts.byTable[entity.table.index];
   feeds[entity.row] = feed;
-  feed.add(entity, baseline.isMoving(entity.row));
+  feed.add(entity, baseline.movers.of(entity.row));
 }
 
 /** Where the map's container that starts at this id ends; 0 if no map has the id. */

@@ -7,8 +7,7 @@
 import type { BitSink } from '../bits/sink.js';
 import type { BitSource } from '../bits/source.js';
 import type { EntityImpl } from '../world/entity.js';
-import type { Baseline } from './baseline.js';
-import { SLOTS } from './movers.js';
+import type { Baseline, Journal } from './baseline.js';
 
 const [COUNT, STEP, ERRORS, SIZE] = [0, 1, 2, 3];
 /** One jump must not make the next strides long. */
@@ -33,11 +32,8 @@ export class Trace {
     readonly baseline: Baseline,
     public tick: number,
   ) {
-    const { row } = entity;
-    const { lanes, values, movers } = baseline;
-    const velocities = movers.placeOf[row] + SLOTS.VELOCITY;
-    for (let lane = 0; lane < lanes; lane++)
-      this.lanes.push(values[row * lanes + lane], movers.pool[velocities + lane], 0);
+    const [counts, mover] = [baseline.countsOf(entity.row), baseline.movers.of(entity.row)];
+    counts.forEach((count, lane) => this.lanes.push(count, mover?.velocity(lane) ?? 0, 0));
   }
 
   count(lane: number): number {
@@ -60,10 +56,9 @@ export class Trace {
   /** Brings the client to where the server's baseline is. */
   write(out: BitSink, tick: number): void {
     const { baseline, lanes } = this;
-    const { row } = this.entity;
-    baseline.catchUp(row);
+    const counts = baseline.countsOf(this.entity.row);
     for (let lane = 0; lane < baseline.lanes; lane++) {
-      const count = baseline.values[row * baseline.lanes + lane];
+      const count = counts[lane];
       const error = count - this.expected(SIZE * lane, tick);
       const [size, low] = [Math.abs(error), lowBitsFor(lanes[SIZE * lane + ERRORS])];
       out.putSmall(Math.floor(size / (1 << low)));
@@ -75,24 +70,28 @@ export class Trace {
     this.tick = tick;
   }
 
-  /** Reads a stride into the baseline. The mover's velocities become its mean steps, for those who draw it. */
   read(input: BitSource, tick: number): void {
     const { baseline, lanes } = this;
-    const { row } = this.entity;
-    const { pool, placeOf } = baseline.movers;
-    const span = tick - this.tick;
     for (let lane = 0; lane < baseline.lanes; lane++) {
       const low = lowBitsFor(lanes[SIZE * lane + ERRORS]);
       const size = input.getSmall() * (1 << low) + input.get(low);
       const error = size !== 0 && input.flag() ? -size : size;
-      const count = this.expected(SIZE * lane, tick) + error;
-      this.note(lane, count, error);
-      baseline.fit(count);
-      baseline.values[row * baseline.lanes + lane] = count;
-      pool[placeOf[row] + SLOTS.VELOCITY + lane] = Math.round(lanes[SIZE * lane + STEP] / span);
+      this.note(lane, this.expected(SIZE * lane, tick) + error, error);
     }
-    this.span = span;
+    this.span = tick - this.tick;
     this.tick = tick;
+  }
+
+  /** Puts the mover where this has it. Its velocities become its mean steps, for those who draw it. */
+  inject(journal: Journal): void {
+    const { baseline, lanes, span } = this;
+    const { row } = this.entity;
+    const mover = baseline.movers.of(row);
+    for (let lane = 0; lane < baseline.lanes; lane++) {
+      baseline.next[lane] = this.count(lane);
+      mover?.setVelocity(lane, Math.round(lanes[SIZE * lane + STEP] / span));
+    }
+    baseline.inject(row, journal);
   }
 }
 

@@ -1,6 +1,8 @@
 /** A list that is filled and emptied every tick. An array would give its memory back each time it was emptied. */
 
 const KEPT = 1024;
+/** Up to this many items are sorted by insertion. */
+const FEW = 16;
 
 const NO_OBJECTS: readonly unknown[] = /* @__PURE__ */ [{}].slice(1);
 
@@ -22,6 +24,18 @@ export class Bag<T> {
 
   toArray(): T[] {
     return this.items.slice(0, this.size);
+  }
+
+  /** It is stable, and allocates nothing for a few items, which an array's own sort does. */
+  sort(compare: (a: T, b: T) => number): void {
+    const { items, size } = this;
+    if (size > FEW) return void (this.items = this.toArray().sort(compare));
+    for (let i = 1; i < size; i++) {
+      const item = items[i];
+      let at = i;
+      for (; at > 0 && compare(items[at - 1], item) > 0; at--) items[at] = items[at - 1];
+      items[at] = item;
+    }
   }
 
   clear(): void {
