@@ -129,8 +129,13 @@ export class BitSink {
   }
 
   putSignedSmall(value: number): void {
-    this.putSmall(Math.abs(value));
-    if (value !== 0) this.flag(value < 0);
+    const size = Math.abs(value);
+    if (size < SMALL_WORDS.length) {
+      const word = SMALL_WORDS[size];
+      return this.put((word >> 5) | (+(value < 0) << (word & 31)), (word & 31) + +(size > 0));
+    }
+    this.putSmall(size);
+    this.flag(value < 0);
   }
 
   putSignedWide(value: number): void {

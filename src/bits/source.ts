@@ -5,6 +5,8 @@ import { bitsFor, SMALL_CLASSES, SMALL_PAYLOAD_BITS, SMALL_STARTS, STEP_BITS, WI
 const KEPT_BYTES = 256 * 1024;
 /** Long text is joined from pieces, since a call takes only so many arguments. */
 const TEXT_PIECE = 4096;
+/** Room for the units of a short text, by its length. */
+const SHORT_UNITS = Array.from({ length: 24 }, (_, length) => Array.from({ length }, () => 0));
 const scratch = new DataView(new ArrayBuffer(8));
 
 export class BitSource {
@@ -90,6 +92,14 @@ export class BitSource {
   }
 
   getSignedWide(): number {
+    const bits = this.peek();
+    const length = (bits >> 2) & 31;
+    // Most fit one step, with their sign and length.
+    if (bits & 1 && length > 0 && length <= STEP_BITS - 6) {
+      this.skip(length + 6);
+      const top = 1 << (length - 1);
+      return (1 - (bits & 2)) * (top | ((bits >> 7) & (top - 1)));
+    }
     if (!this.flag()) return 0;
     return this.flag() ? 0 - this.getWide() : this.getWide();
   }
@@ -111,7 +121,7 @@ export class BitSource {
     const ascii = this.flag();
     let text = '';
     for (; left > 0; left -= TEXT_PIECE) {
-      const units = new Array<number>(Math.min(left, TEXT_PIECE));
+      const units = left < SHORT_UNITS.length ? SHORT_UNITS[left] : new Array<number>(Math.min(left, TEXT_PIECE));
       let i = 0;
       for (; ascii && i + 2 < units.length; i += 3) {
         const three = this.get(21);

@@ -9,10 +9,11 @@ import { BitSink } from '../bits/sink.js';
 import type { Layouts } from '../wire/layout.js';
 import { CALLS, DROPS, EVENTS, FRAME, GUARDS, LOADS, OPENING, packet, PARTS, SNAPSHOTS } from '../wire/packets.js';
 import { writeSnapshots } from '../wire/snapshot.js';
+import { Bag } from '../world/bag.js';
 import type { Blocks } from './blocks.js';
 import type { Budget } from './budget.js';
 import { CatchUps } from './catch-up.js';
-import type { ConnectionImpl } from './connection.js';
+import type { ConnectionImpl, Encoded } from './connection.js';
 import type { ServerFeed } from './feed.js';
 import type { Guards } from './guards.js';
 import type { Loader } from './loader.js';
@@ -26,10 +27,21 @@ function sameFeeds(a: readonly ServerFeed[], b: readonly ServerFeed[]): boolean 
   return true;
 }
 
+function sameCalls(a: Bag<Encoded>, b: Bag<Encoded>): boolean {
+  if (a.size !== b.size) return false;
+  for (let i = 0; i < a.size; i++) if (a.items[i] !== b.items[i]) return false;
+  return true;
+}
+
+function hasOnlyCalls({ visitors, gone }: ConnectionImpl, header: number): boolean {
+  return (header & (SNAPSHOTS | GUARDS)) === 0 && visitors.size + gone.length === 0;
+}
+
 export class Frames {
   private readonly out = new BitSink(1024);
   private readonly guarded = new BitSink();
   private readonly slab = new Slab();
+  private readonly calls = new Bag<Encoded>();
   private readonly catchUps: CatchUps;
   /** The connections whose motion is slowed from the next tick on. */
   private readonly slowing = new Set<ConnectionImpl>();
@@ -48,11 +60,13 @@ export class Frames {
 
   /** Gives each connection its `frame`, unless it is paused. */
   build(connections: readonly ConnectionImpl[]): void {
-    const { out } = this;
+    const { out, calls } = this;
     /** The last view whose frame began with blocks alone, and where those end in `out`. */
     let twin: ViewImpl | undefined;
     let blocksEnd = 0;
     let plainFrame: Uint8Array | undefined;
+    /** The last such frame that went on with calls alone, which `calls` holds. */
+    let callsFrame: Uint8Array | undefined;
     for (let i = 0; i < connections.length; i++) {
       const connection = connections[i];
       const { view, log } = connection;
@@ -73,13 +87,20 @@ export class Frames {
         this.writeBlocks(connection, header);
         twin = beginsPlainly ? view : undefined;
         blocksEnd = out.bitLength;
-        plainFrame = undefined;
+        plainFrame = callsFrame = undefined;
       }
-      if (header & (SNAPSHOTS | GUARDS | CALLS)) {
-        this.writeRest(connection, header);
-        connection.frame = this.slab.take(out);
-      } else connection.frame = plainFrame ??= this.slab.take(out);
+      if ((header & (SNAPSHOTS | GUARDS | CALLS)) === 0) connection.frame = plainFrame ??= this.slab.take(out);
+      else if (!twin || !hasOnlyCalls(connection, header)) connection.frame = this.finish(connection, header);
+      else if (callsFrame && sameCalls(calls, connection.calls)) {
+        connection.frame = callsFrame;
+        connection.calls.clear();
+      } else {
+        calls.clear();
+        for (let at = 0; at < connection.calls.size; at++) calls.push(connection.calls.items[at]);
+        connection.frame = callsFrame = this.finish(connection, header);
+      }
     }
+    if (calls.size > 0) calls.clear();
     for (let i = 0; i < connections.length; i++) this.advance(connections[i]);
   }
 
@@ -162,7 +183,8 @@ export class Frames {
     return (out, feed) => this.loader.writeMembers(out, view, feed);
   }
 
-  private writeRest(connection: ConnectionImpl, header: number): void {
+  /** Writes what follows the blocks. */
+  private finish(connection: ConnectionImpl, header: number): Uint8Array {
     const { out } = this;
     const { view } = connection;
     if (header & SNAPSHOTS)
@@ -172,6 +194,7 @@ export class Frames {
       out.flag(false);
     }
     if (header & CALLS) this.writeCalls(connection, header);
+    return this.slab.take(out);
   }
 
   private writeLoads(connection: ConnectionImpl): void {

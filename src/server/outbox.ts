@@ -35,6 +35,8 @@ interface Outgoing {
 
 /** A datagram of loose calls holds fewer bits of them than this, counting one more for each. */
 export const LOOSE_BITS = 8 * (DATAGRAM_BYTES - HEAD_BYTES) - 1;
+/** A log may keep a call's bits for long, so a sink is never emptied, and is left behind when it is half of this. */
+const SINK_BYTES = 1024;
 const NOBODY: readonly ViewImpl[] = [];
 
 /** For a node that was never sent: it has no feed, or one whose rules can no longer be asked. */
@@ -107,7 +109,7 @@ export class Outbox {
     if (this.pending.length === 0) return;
     this.sending = this.pending;
     this.pending = [];
-    this.sink = new BitSink();
+    if (this.sink.byteLength > SINK_BYTES / 2) this.sink = new BitSink(SINK_BYTES);
     for (const call of this.sending)
       if (call.entity) call.before = this.holdersOf(call, this.layouts.feedOf(call.entity));
   }
@@ -145,9 +147,12 @@ export class Outbox {
       if (!entity) for (const connection of allowed ?? connections) this.post(call, connection, referents);
       const feed = visit?.feed ?? (entity?.alive ? this.layouts.feedOf(entity) : undefined);
       const after = this.holdersOf(call, feed);
-      for (let i = 0; i < before.length; i++) this.post(call, before[i].connection as ConnectionImpl, referents);
+      // What is in the node's own feed need not be looked up for each who still holds that.
+      const others = referents.filter((other) => other !== feed);
+      for (let i = 0; i < before.length; i++)
+        this.post(call, before[i].connection as ConnectionImpl, before[i] === after[i] ? others : referents);
       for (let i = 0; i < after.length; i++)
-        if (after[i] !== before[i]) this.post(call, after[i].connection as ConnectionImpl, referents);
+        if (after[i] !== before[i]) this.post(call, after[i].connection as ConnectionImpl, others);
       const isDeferred = this.loading.size > 0 && this.defer(call);
       if (!entity || isDeferred || before.length + after.length > 0) continue;
       if (call.directed) this.drop(def, 'its owner does not hold the node', [...allowed!][0]);

@@ -1,5 +1,9 @@
 /** Finds entities by id. Chained through the entities themselves, it takes half the memory of a Map. */
+import { bitsFor } from '../bits/codes.js';
 import type { EntityImpl } from './entity.js';
+
+/** How many entities it makes room for on a snapshot's word. */
+const MOST_AHEAD = 65_536;
 
 export class IdIndex {
   private buckets = new Array<EntityImpl | undefined>(64).fill(undefined);
@@ -17,7 +21,7 @@ export class IdIndex {
   }
 
   add(entity: EntityImpl): void {
-    if (this.size++ === this.buckets.length) this.grow(entity.table.core.coming > 2 * this.size ? 8 : 2);
+    if (this.size++ === this.buckets.length) this.grow(this.size + Math.min(entity.table.core.coming, MOST_AHEAD));
     this.link(entity);
   }
 
@@ -39,9 +43,9 @@ export class IdIndex {
     this.buckets[bucket] = entity;
   }
 
-  private grow(times: number): void {
+  private grow(least: number): void {
     const old = this.buckets;
-    this.buckets = new Array<EntityImpl | undefined>(times * old.length).fill(undefined);
+    this.buckets = new Array<EntityImpl | undefined>(2 ** bitsFor(least)).fill(undefined);
     for (let entity of old) {
       while (entity !== undefined) {
         const next: EntityImpl | undefined = entity.nextById;

@@ -19,6 +19,11 @@ function spatialPart(vector: Record<string, unknown>, axis: number): unknown {
   return axis === 0 ? vector.x : axis === 1 ? vector.y : axis === 2 ? vector.z : vector.w;
 }
 
+/** `Object.is`, which would box both numbers and call out of the compiled code. */
+function same(a: number, b: number): boolean {
+  return a === b ? a !== 0 || 1 / a === 1 / b : a !== a && b !== b;
+}
+
 export class NumberColumn extends Column {
   data = new Float64Array(0);
   readonly width: number;
@@ -61,7 +66,7 @@ export class NumberColumn extends Column {
     if (row < 0 || table.flags[row] & (PROXY | DEAD) || table.core.locked) this.checkWritable(row);
     const value = this.fits(given) ? given : this.checked(given, axis);
     const at = row * this.width + axis;
-    if (!Object.is(data[at], value)) this.mark(row, REPLACED);
+    if (!same(data[at], value)) this.mark(row, REPLACED);
     data[at] = value;
   }
 
@@ -132,9 +137,9 @@ export class NumberColumn extends Column {
 
   equals(row: number, raw: Raw): boolean {
     const { data, width } = this;
-    if (!this.axes) return Object.is(data[row], raw);
+    if (!this.axes) return same(data[row], raw as number);
     const { values } = raw as Numbers;
-    for (let axis = 0; axis < width; axis++) if (!Object.is(data[row * width + axis], values[axis])) return false;
+    for (let axis = 0; axis < width; axis++) if (!same(data[row * width + axis], values[axis])) return false;
     return true;
   }
 

@@ -78,7 +78,8 @@ export class ValueColumn extends Column {
   }
 
   equals(row: number, raw: Raw): boolean {
-    return Object.is(this.data[row], raw) || this.type.same(this.data[row], raw);
+    const own = this.data[row];
+    return typeof raw === 'string' ? own === raw : Object.is(own, raw) || this.type.same(own, raw);
   }
 
   assign(row: number, raw: Raw): void {
