@@ -7,6 +7,9 @@ import { atan2 } from './atan.js';
 /** Above this many steps, sines are computed instead of looked up. */
 const TABLE_STEPS = 8192;
 
+/** Three pairs of x and y. */
+const points = /* @__PURE__ */ new Float64Array(6);
+
 export class Euler {
   /** Steps per radian. */
   readonly scale: number;
@@ -34,32 +37,36 @@ export class Euler {
     const b = quat[from + 1] + quat[from + 2];
     const c = quat[from + 3] + quat[from];
     const d = quat[from + 1] - quat[from + 2];
-    const sum = atan2(b, a);
-    const difference = atan2(d, c);
-    const pitch = 2 * atan2(Math.sqrt(c * c + d * d), Math.sqrt(a * a + b * b)) - Math.PI / 2;
+    points[0] = a;
+    points[1] = b;
+    points[2] = c;
+    points[3] = d;
+    points[4] = Math.sqrt(a * a + b * b);
+    points[5] = Math.sqrt(c * c + d * d);
+    // One call in a loop is inlined, and three would not be.
+    for (let i = 0; i < 6; i += 2) points[i] = atan2(points[i + 1], points[i]);
+    const sum = points[0];
+    const difference = points[2];
+    const pitch = 2 * points[4] - Math.PI / 2;
     out[to] = Math.floor((sum + difference) * this.scale + 0.5);
     out[to + 1] = Math.floor(pitch * this.scale + 0.5);
     out[to + 2] = Math.floor((sum - difference) * this.scale + 0.5);
   }
 
-  toQuat(counts: Float64Array, from: number, quat: Float64Array, to: number): void {
-    if (counts[from + 1] !== 0 || counts[from + 2] !== 0) this.tiltedToQuat(counts, from, quat, to);
-    else this.yawToQuat(counts[from], quat, to);
-  }
-
-  yawToQuat(yaw: number, quat: Float64Array, to: number): void {
+  toQuat(yaw: number, pitch: number, roll: number, quat: Float64Array, to: number): void {
+    if (pitch !== 0 || roll !== 0) return this.tiltedToQuat(yaw, pitch, roll, quat, to);
     quat[to] = quat[to + 2] = 0;
     quat[to + 1] = this.half(yaw, 0);
     quat[to + 3] = this.half(yaw, 1);
   }
 
-  private tiltedToQuat(counts: Float64Array, from: number, quat: Float64Array, to: number): void {
-    const sy = this.half(counts[from], 0);
-    const cy = this.half(counts[from], 1);
-    const sp = this.half(counts[from + 1], 0);
-    const cp = this.half(counts[from + 1], 1);
-    const sr = this.half(counts[from + 2], 0);
-    const cr = this.half(counts[from + 2], 1);
+  private tiltedToQuat(yaw: number, pitch: number, roll: number, quat: Float64Array, to: number): void {
+    const sy = this.half(yaw, 0);
+    const cy = this.half(yaw, 1);
+    const sp = this.half(pitch, 0);
+    const cp = this.half(pitch, 1);
+    const sr = this.half(roll, 0);
+    const cr = this.half(roll, 1);
     quat[to] = cy * sp * cr + sy * cp * sr;
     quat[to + 1] = sy * cp * cr - cy * sp * sr;
     quat[to + 2] = cy * cp * sr - sy * sp * cr;

@@ -11,7 +11,7 @@ export function recall(baseline: Baseline, row: number, smoothing: Smoothing, ou
     if (!track) continue;
     const { lane, count, step, euler } = track;
     const counts = new Float64Array(count).map((_, i) => baseline.count(mover, lane + i) - mover.velocity(lane + i));
-    if (euler) euler.toQuat(counts, 0, out, at);
+    if (euler) euler.toQuat(counts[0], counts[1], counts[2], out, at);
     else counts.forEach((steps, axis) => (out[at + axis] = step.value(steps)));
   }
 }

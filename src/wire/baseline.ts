@@ -13,6 +13,8 @@ import { lanesOf } from '../world/table.js';
 import { FAR, type Mover, Movers, NO_COUNT } from './movers.js';
 
 const MAX_VELOCITY = 1 << 24;
+/** An import would be loaded on every use. */
+const NEAR = FAR;
 
 /** Told before a watched value is overwritten on a client. */
 export interface Journal {
@@ -35,7 +37,7 @@ export class Baseline {
   /** For each lane that is an angle, the steps in a turn. */
   readonly turns: Int32Array;
   /** For each lane, the step from which it is a jump or a wrap, and is not simply repeated. */
-  private readonly limits: Int32Array;
+  readonly limits: Int32Array;
   /** The longest step of each of the first four lanes that is. */
   readonly mostA: number;
   readonly mostB: number;
@@ -91,7 +93,7 @@ export class Baseline {
       const { scale } = step;
       for (let axis = 0, at = row * width; axis < width; axis++) {
         const count = Math.floor(data[at + axis] * scale + 0.5);
-        next[lane + axis] = (count | 0) === count ? count : step.count(column.repaired(data[at + axis]));
+        next[lane + axis] = Math.abs(count) < NEAR ? count : step.count(column.repaired(data[at + axis]));
       }
     }
   }
@@ -122,20 +124,16 @@ export class Baseline {
     return counts;
   }
 
-  private keep(at: number, count: number): void {
+  /** Stores a count that no mover holds. */
+  keep(row: number, lane: number, count: number): void {
     if ((count | 0) !== count && this.values instanceof Int32Array) this.values = Float64Array.from(this.values);
-    this.values[at] = count;
+    this.values[row * this.lanes + lane] = count;
   }
 
   private hold(mover: Mover, lane: number, count: number, velocity: number): void {
-    const isNear = Math.abs(count) < FAR;
+    const isNear = Math.abs(count) < NEAR;
     mover.set(lane, isNear ? count | 0 : NO_COUNT, velocity | 0);
-    if (!isNear) this.keep(mover.row * this.lanes + lane, count);
-  }
-
-  /** Takes a lane of a mover from one count to the next. */
-  move(mover: Mover, lane: number, from: number, to: number): void {
-    this.hold(mover, lane, to, this.velocityAfter(to - from, lane));
+    if (!isNear) this.keep(mover.row, lane, count);
   }
 
   setCounts(row: number, counts: Float64Array): void {
@@ -143,7 +141,7 @@ export class Baseline {
     const mover = this.movers.of(row);
     for (let lane = 0; lane < lanes; lane++) {
       if (mover) this.hold(mover, lane, counts[lane], mover.velocity(lane));
-      else this.keep(row * lanes + lane, counts[lane]);
+      else this.keep(row, lane, counts[lane]);
     }
   }
 
@@ -197,7 +195,7 @@ export class Baseline {
   stop(row: number): void {
     const mover = this.movers.of(row);
     if (!mover) return;
-    for (let lane = 0; lane < this.lanes; lane++) this.keep(row * this.lanes + lane, this.count(mover, lane));
+    for (let lane = 0; lane < this.lanes; lane++) this.keep(row, lane, this.count(mover, lane));
     this.movers.delete(mover);
   }
 }
@@ -205,6 +203,6 @@ export class Baseline {
 /** Writes a track of one row into its column. @param counts By lane. */
 export function publish({ column, lane, step, euler }: Track, row: number, counts: Float64Array): void {
   const { data, width, element } = column;
-  if (euler !== undefined) return euler.toQuat(counts, lane, data, 4 * row);
+  if (euler !== undefined) return euler.toQuat(counts[lane], counts[lane + 1], counts[lane + 2], data, 4 * row);
   for (let axis = 0; axis < width; axis++) data[row * width + axis] = element.within(step.value(counts[lane + axis]));
 }

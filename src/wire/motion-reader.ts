@@ -2,7 +2,9 @@
 import type { BitSource } from '../bits/source.js';
 import { malformed } from '../errors.js';
 import { objects } from '../world/bag.js';
+import { MAX_LANES } from '../world/table.js';
 import type { Baseline, Journal } from './baseline.js';
+import { extrapolate } from './extrapolation.js';
 import type { Feed } from './feed.js';
 import type { Layout } from './layout.js';
 import { laneCount, lowestLane, type Mover } from './movers.js';
@@ -11,6 +13,9 @@ import { Publisher } from './publisher.js';
 import { RESIDUALS } from './residuals.js';
 
 const { CODES, ESCAPE, GROUP_LANES, LARGE } = RESIDUALS;
+
+/** The errors of the mover that is being read, by lane. */
+const errors = new Float64Array(MAX_LANES);
 
 export function readMask(input: BitSource, { lanes }: Baseline): number {
   const mask = input.get(lanes);
@@ -29,16 +34,11 @@ function readLarge(input: BitSource): number {
   return (1 - 2 * input.get(1)) * (input.getSmall() + 2);
 }
 
-function readStep(input: BitSource, mover: Mover, symbol: number): void {
-  const { baseline } = mover;
-  for (let rest = mover.mask, done = 0; rest !== 0; rest &= rest - 1, done++, symbol >>= 2) {
-    if (done > 0 && done % GROUP_LANES === 0) symbol = readSymbol(input, laneCount(rest));
+function readErrors(input: BitSource, mask: number, symbol: number): void {
+  for (let done = 0; mask !== 0; mask &= mask - 1, done++, symbol >>= 2) {
+    if (done > 0 && done % GROUP_LANES === 0) symbol = readSymbol(input, laneCount(mask));
     if (symbol === ESCAPE) throw malformed('a step is cut short');
-    const lane = lowestLane(rest);
-    const delta = mover.velocity(lane) + ((symbol & 3) !== LARGE ? (symbol & 3) - 1 : readLarge(input));
-    const count = baseline.count(mover, lane);
-    baseline.move(mover, lane, count, count + delta);
-    mover.moved |= +(delta !== 0) << lane;
+    errors[lowestLane(mask)] = (symbol & 3) !== LARGE ? (symbol & 3) - 1 : readLarge(input);
   }
 }
 
@@ -51,7 +51,8 @@ function readMover(input: BitSource, mover: Mover): boolean {
     mover.setMask(readMask(input, mover.baseline));
     symbol = readSymbol(input, laneCount(mover.mask));
   }
-  readStep(input, mover, symbol);
+  readErrors(input, mover.mask, symbol);
+  mover.moved = extrapolate(mover, errors);
   return true;
 }
 

@@ -9,6 +9,7 @@ import type { EntityImpl } from '../world/entity.js';
 import { Bag, grown, objects } from '../world/bag.js';
 import { STEADY } from '../world/flags.js';
 import { MAX_LANES } from '../world/table.js';
+import { advance } from './extrapolation.js';
 import type { Feed } from './feed.js';
 import type { Layout } from './layout.js';
 import { laneCount, lowestLane, type Mover } from './movers.js';
@@ -44,27 +45,14 @@ function writeStep(out: BitSink, mask: number): void {
     let count = 0;
     for (; count < GROUP_LANES && mask !== 0; count++, mask &= mask - 1) {
       const error = errors[lowestLane(mask)];
-      if (Math.abs(error) > 1) large |= mask & -mask;
-      symbol |= (Math.abs(error) > 1 ? LARGE : error + 1) << (2 * count);
+      // All ones or none, since a branch on it would often be mispredicted.
+      const isLarge = 0 - +(Math.abs(error) > 1);
+      large |= mask & -mask & isLarge;
+      symbol |= ((((error | 0) + 1) | isLarge) & LARGE) << (2 * count);
     }
     writeWord(out, count, symbol);
     for (; large !== 0; large &= large - 1) writeLarge(out, errors[lowestLane(large)]);
   }
-}
-
-/** Moves a mover on to where its columns have it, and finds its errors. @returns The lanes that moved. */
-function advance(mover: Mover): number {
-  const { baseline } = mover;
-  const { next, lanes } = baseline;
-  let moved = 0;
-  baseline.sample(mover.row);
-  for (let lane = 0; lane < lanes; lane++) {
-    const count = baseline.count(mover, lane);
-    errors[lane] = next[lane] - count - mover.velocity(lane);
-    baseline.move(mover, lane, count, next[lane]);
-    moved |= +(next[lane] !== count) << lane;
-  }
-  return moved;
 }
 
 function shouldSleep(mover: Mover): boolean {
@@ -76,7 +64,7 @@ function shouldSleep(mover: Mover): boolean {
 
 /** Moves any mover on, and writes it. @returns False if it fell asleep. */
 function writeMover(out: BitSink, mover: Mover, review: boolean): boolean {
-  const moved = advance(mover);
+  const moved = advance(mover, errors);
   if (moved !== 0) mover.still = 0;
   else if (shouldSleep(mover)) {
     writeEscape(out, mover, false);

@@ -14,20 +14,8 @@ export const NO_COUNT = 2 ** 30 - 1;
 /** Fewer holes than this are not worth closing. */
 const FEW_HOLES = 16;
 
-export class Mover {
-  row = 0;
-  /** Its active lanes; 0 while it is a hole. */
-  mask = 0;
-  /** The server's note of the cell that it is in. */
-  cellColumn = 0;
-  cellRow = 0;
-  /** Its slot, and on the server the number of its feed. */
-  slot = 0;
-  feed = 0;
-  /** The lanes that have moved: on the server since the last review, and on a client since they were published. */
-  moved = 0;
-  /** On the server, its ticks without moving. */
-  still = 0;
+/** The counts and velocities of four lanes, and the way to the next four. */
+export class Lanes {
   countA = 0;
   countB = 0;
   countC = 0;
@@ -36,24 +24,17 @@ export class Mover {
   velocityB = 0;
   velocityC = 0;
   velocityD = 0;
-  /** The count and the velocity of each further lane. It is made when one is first not 0. */
-  private more: number[] | undefined = undefined;
-
-  constructor(readonly baseline: Baseline) {}
-
-  /** Whether all further lanes are sure to be 0, as the pitch and roll of something upright are. */
-  get isLevel(): boolean {
-    return this.more === undefined;
-  }
+  /** Undefined while all further lanes are 0, as the pitch and roll of what is upright are. */
+  more: Lanes | undefined = undefined;
 
   /** It may be NO_COUNT. */
   count(lane: number): number {
-    if (lane >= FIRST_LANES) return this.more === undefined ? 0 : this.more[2 * (lane - FIRST_LANES)];
+    if (lane >= FIRST_LANES) return this.more === undefined ? 0 : this.more.count(lane - FIRST_LANES);
     return lane < 2 ? (lane === 0 ? this.countA : this.countB) : lane === 2 ? this.countC : this.countD;
   }
 
   velocity(lane: number): number {
-    if (lane >= FIRST_LANES) return this.more === undefined ? 0 : this.more[2 * (lane - FIRST_LANES) + 1];
+    if (lane >= FIRST_LANES) return this.more === undefined ? 0 : this.more.velocity(lane - FIRST_LANES);
     return lane < 2 ? (lane === 0 ? this.velocityA : this.velocityB) : lane === 2 ? this.velocityC : this.velocityD;
   }
 
@@ -72,10 +53,28 @@ export class Mover {
       this.countD = count;
       this.velocityD = velocity;
     } else if (this.more !== undefined || count !== 0 || velocity !== 0) {
-      const more = (this.more ??= new Array<number>(2 * (this.baseline.lanes - FIRST_LANES)).fill(0));
-      more[2 * (lane - FIRST_LANES)] = count;
-      more[2 * (lane - FIRST_LANES) + 1] = velocity;
+      (this.more ??= new Lanes()).set(lane - FIRST_LANES, count, velocity);
     }
+  }
+}
+
+export class Mover extends Lanes {
+  row = 0;
+  /** Its active lanes; 0 while it is a hole. */
+  mask = 0;
+  /** The lanes that have moved: on the server since the last review, and on a client since they were published. */
+  moved = 0;
+  /** The server's note of the cell that it is in. */
+  cellColumn = 0;
+  cellRow = 0;
+  /** Its slot, and on the server the number of its feed. */
+  slot = 0;
+  feed = 0;
+  /** On the server, its ticks without moving. */
+  still = 0;
+
+  constructor(readonly baseline: Baseline) {
+    super();
   }
 
   setVelocity(lane: number, velocity: number): void {

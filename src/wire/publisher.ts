@@ -34,12 +34,13 @@ function note(all: readonly Mover[], { column, mask }: Track, journal: Journal):
 function publishTrack({ movers: { all }, next }: Baseline, track: Track): void {
   const { column, lane, count, mask, euler } = track;
   // As in a transform, where the yaw follows the position.
-  const upright = lane === FIRST_LANES - 1 ? euler : undefined;
+  const turn = lane === FIRST_LANES - 1 ? euler : undefined;
   for (let place = 0; place < all.length; place++) {
     const mover = all[place];
     if ((mover.moved & mask) === 0) continue;
-    if (upright !== undefined && mover.isLevel && mover.countD !== ELSEWHERE) {
-      upright.yawToQuat(mover.countD, column.data, 4 * mover.row);
+    const { countD: yaw, more } = mover;
+    if (turn !== undefined && yaw !== ELSEWHERE && more?.countA !== ELSEWHERE && more?.countB !== ELSEWHERE) {
+      turn.toQuat(yaw, more?.countA ?? 0, more?.countB ?? 0, column.data, 4 * mover.row);
       continue;
     }
     for (let at = lane; at < lane + count; at++) next[at] = mover.baseline.count(mover, at);

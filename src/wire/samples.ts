@@ -69,7 +69,7 @@ export class Samples {
       const mover = all[place];
       if (mover.mask === 0 || mover.mask >> FIRST_LANES !== 0) continue;
       const from = 4 * mover.row;
-      if (yaws !== undefined && mover.isLevel && data[from] === 0 && data[from + 2] === 0)
+      if (yaws !== undefined && mover.more === undefined && data[from] === 0 && data[from + 2] === 0)
         euler.putYaw(data, from, yaws, place);
       else this.sampleRotation(mover, place, track);
     }
