@@ -93,6 +93,7 @@ export class Handovers {
     }
   }
 
+  /** @returns The whole tree, with what has just ended: that must be published too, or its ghosts would linger. */
   private take(parcel: Parcel, stays: boolean): EntityImpl[] {
     const { core, holdings, peers, errands, whereabouts } = this.parts;
     for (const owner of parcel.owners) peers.learn(owner).controls.buffer?.skipTo(owner.inputTick);
@@ -106,7 +107,6 @@ export class Handovers {
     }
     for (const { id } of parcel.owners) peers.dismissIfGone(id);
     return entities;
-    return entities.filter(({ alive }) => alive);
   }
 
   /** Takes what is left of a dead server's tree. Nobody would get it after a refusal, so it takes all that it can. */

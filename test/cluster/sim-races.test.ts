@@ -1,6 +1,7 @@
+import { Transform2D } from 'replicore';
 import { expect, test } from 'vitest';
 
-import { halves, Run, Secret, strip, upTo } from './game.js';
+import { halves, Hat, Run, Secret, strip, upTo } from './game.js';
 
 const STEP_MS = 1000 / 240;
 
@@ -53,4 +54,23 @@ test('a call that is published late still comes before those that the next serve
   sim.run(4000);
   expect([heard.size, a.member.stats.handovers > 20]).toEqual([10, true]);
   for (const calls of heard.values()) expect(calls).toEqual(upTo(calls.length).map((i) => calls[0] + i));
+});
+
+test('what a gather fetches as its owner leaves ends for its viewers too, at once and where it was', () => {
+  for (const steps of [4, 12, 20, 28]) {
+    const { sim } = strip({ place: halves });
+    const [a, b] = sim.start('a', 'b');
+    const [viewer, leaver] = [sim.join(a), sim.join(b)];
+    sim.run(500);
+    const position = { x: -8, y: 3 };
+    const { id } = b.server.world.spawn(Hat, { owner: b.server.connections[0], with: { Transform2D: { position } } });
+    sim.run(1500);
+    const moves: unknown[] = [];
+    viewer.world.byId(id)!.onChange(Transform2D, 'position', (to) => moves.push(to));
+    b.server.gather([b.server.world.byId(id)!], () => {});
+    sim.run(steps * STEP_MS);
+    leaver.close();
+    expect(sim.until(() => !viewer.world.byId(id))).toBeLessThan(200);
+    expect(moves).toEqual([]);
+  }
 });
