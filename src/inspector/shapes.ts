@@ -18,10 +18,9 @@ export interface NamedShape {
 }
 
 type Form =
-  | { kind: 'bool' | 'string' | 'bytes' | 'json' }
+  | { kind: 'bool' | 'number' | 'string' | 'bytes' | 'json' }
   /** What a custom codec or a local field holds. Its value is a description, which cannot be edited. */
   | { kind: 'opaque' }
-  | { kind: 'number'; whole: boolean; min: number; max: number }
   | { kind: 'enum'; members: readonly (string | number)[] }
   /** `component` is what the referent must have, or be a prototype of. */
   | { kind: 'ref'; component?: string }
@@ -47,7 +46,7 @@ function formOf(type: ValueType): Form {
   if (type instanceof StringType) return { kind: 'string' };
   if (type instanceof BytesType) return { kind: 'bytes' };
   if (type instanceof JsonType) return { kind: 'json' };
-  if (type instanceof NumberType) return { kind: 'number', whole: type.kind === 'int', min: type.min, max: type.max };
+  if (type instanceof NumberType) return { kind: 'number' };
   if (type instanceof EnumType) return { kind: 'enum', members: type.members as string[] };
   if (type instanceof RefType) return { kind: 'ref', component: nameOf(type.rule.target) };
   if (type instanceof AssetType) return { kind: 'asset', asset: type.kind, component: nameOf(type.target) };

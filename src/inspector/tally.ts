@@ -1,6 +1,6 @@
 /** Bits by what they were spent on, for each second of the world's clock. */
 
-export const MOST_SECONDS = 120;
+const MOST_SECONDS = 120;
 
 /** A component's field or a call, or something of the engine's own, whose `group` is in brackets. */
 export interface Account {

@@ -14,18 +14,8 @@ export interface Entry {
   readonly info: RoomInfo;
 }
 
-export interface Directory<E extends Entry> {
-  add(entry: E): void;
-  remove(entry: E): void;
-  byId(id: string): E | undefined;
-  /** The oldest open room with this key, so that rooms fill one by one. */
-  match(key: string): E | undefined;
-  /** Oldest first. */
-  all(): Iterable<E>;
-}
-
 /** The rooms of one process. */
-export class LocalDirectory<E extends Entry> implements Directory<E> {
+export class Directory<E extends Entry> {
   private readonly entries = new Map<string, E>();
   private readonly byKey = new Map<string, Set<E>>();
 
@@ -44,11 +34,13 @@ export class LocalDirectory<E extends Entry> implements Directory<E> {
     return this.entries.get(id);
   }
 
+  /** The oldest open room with this key, so that rooms fill one by one. */
   match(key: string): E | undefined {
     for (const entry of this.byKey.get(key) ?? []) if (entry.isOpen) return entry;
     return undefined;
   }
 
+  /** Oldest first. */
   all(): Iterable<E> {
     return this.entries.values();
   }

@@ -7,7 +7,7 @@ import { type Pass, refused } from '../server/door.js';
 import type { RoomDef } from '../server/room.js';
 import type { CreateOptions, RoomInfo, Rooms, SeatOptions } from '../server/rooms.js';
 import { isSessionError } from '../wire/packets.js';
-import { type Directory, type Entry, LocalDirectory } from './directory.js';
+import { Directory, type Entry } from './directory.js';
 import type { Fleet } from './fleet.js';
 import type { AllLimits } from './host-limits.js';
 import { Instance, type Surroundings } from './instance.js';
@@ -36,7 +36,7 @@ export const shuttingDown = (): ReplicationError => new ReplicationError('SHUTDO
 
 export class Matchmaker implements Surroundings {
   readonly scheduler = new Scheduler();
-  readonly directory: Directory<Instance> = new LocalDirectory();
+  readonly directory = new Directory<Instance>();
   /** By kind. One that has stopped stays here. */
   readonly permanent = new Map<string, Instance>();
   state: 'starting' | 'ok' | 'draining' | 'closed' = 'starting';

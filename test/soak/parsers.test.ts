@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { FP, parseReplicationConfig, protocol, ReplicationError, room, t, World } from 'replicore';
 import { loadAssets } from 'replicore/assets';
 import { expect, test } from 'vitest';
-import { LocalDirectory } from '../../src/node/directory.js';
+import { Directory } from '../../src/node/directory.js';
 import { wishOf } from '../../src/node/wish.js';
 import { SAMPLE } from '../assets/rig.js';
 import * as definitions from '../assets/sample/components.js';
@@ -52,7 +52,7 @@ const PARSERS: [name: string, codes: string[], parse: (random: Random) => unknow
         ? { room: 'match', options: mutateText(random, OPTIONS) }
         : mutateText(random, random.pick([`room=match&create=1&options=${OPTIONS}`, 'id=abc&seat=abc.def']));
       try {
-        wishOf(new URLSearchParams(query), kinds as never, new LocalDirectory());
+        wishOf(new URLSearchParams(query), kinds as never, new Directory());
       } catch (error) {
         // It passes any message on, so the language's own would reach the player.
         expect((error as Error).message).not.toMatch(/Cannot (read|convert)|is not (a function|iterable)|call stack/);

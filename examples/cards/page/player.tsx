@@ -1,11 +1,11 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { HostedWorld } from 'replicore';
+import type { World } from 'replicore';
 import { useComponent } from 'replicore/react';
 import { Player, type PlayerEntity } from '../shared/game.js';
 import { TURN_MS } from '../shared/rules.js';
 
 /** The deadline was sent once. The world's clock is the server's, so a reloaded page shows the same time. */
-function Countdown({ world, endsAt }: { world: HostedWorld; endsAt: number }) {
+function Countdown({ world, endsAt }: { world: World; endsAt: number }) {
   const [nowMs, setNowMs] = useState(world.nowMs);
   useEffect(() => {
     const timer = setInterval(() => setNowMs(world.nowMs), 100);
@@ -21,7 +21,7 @@ function Countdown({ world, endsAt }: { world: HostedWorld; endsAt: number }) {
 }
 
 interface Props {
-  world: HostedWorld;
+  world: World;
   player: PlayerEntity;
   side: string;
   /** Set while it is this player's turn. */

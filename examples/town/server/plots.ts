@@ -20,7 +20,7 @@ export function addPlots(server: Server, name: string): void {
 }
 
 /** The colours that the page tints their ground with. */
-export const SERVERS = ['red', 'blue', 'gold'];
+const SERVERS = ['red', 'blue', 'gold'];
 
 /** Cuts the town into three slices that meet in the central square, so that a border is never far from the start. */
 export function sliceOf(container: string): string | undefined {

@@ -11,11 +11,6 @@ export const TOWN_HALF = (BLOCKS * PITCH + STREET_WIDTH) / 2;
 /** The side of the engine's cells, which have nothing to do with blocks. */
 export const CELL = 16;
 
-/** The middle of a column or row of blocks. */
-export function blockCentre(index: number): number {
-  return (index - (BLOCKS - 1) / 2) * PITCH;
-}
-
 /** The middle of a street. Street `i` runs between blocks `i - 1` and `i`, for `i` from 0 to BLOCKS. */
 export function streetCentre(index: number): number {
   return (index - BLOCKS / 2) * PITCH;

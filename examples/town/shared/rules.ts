@@ -6,7 +6,7 @@ import type { Town } from './town.js';
 
 export const BAG_SLOTS = 6;
 /** In metres. */
-export const REACH = 3;
+const REACH = 3;
 
 const NAME_LENGTH = 24;
 /** A code point takes up to four bytes. */

@@ -72,7 +72,7 @@ const ADVICE: readonly (readonly [code: string, pattern: RegExp, message: string
 ];
 
 /** Whether the bots' own processes have been too busy for the times to be the server's. */
-export function isSaturated({ saturatedMs, counts }: Tally): boolean {
+function isSaturated({ saturatedMs, counts }: Tally): boolean {
   return saturatedMs >= Math.max(SATURATED.ms, SATURATED.share * counts.spanMs);
 }
 

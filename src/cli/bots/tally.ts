@@ -15,7 +15,7 @@ export interface Percentiles {
 const SATURATED = 0.9;
 
 /** Times in milliseconds, to three digits. */
-export class Times {
+class Times {
   private readonly micros = createHistogram();
 
   add(times: readonly number[]): void {
