@@ -35,6 +35,11 @@ export function checkNumber(
   throw new ReplicationError(code, `${place} must be a number ${range}, but is ${show(value)}.`);
 }
 
+export function checkInteger(value: unknown, min: number, max: number, place: string): void {
+  if (Number.isInteger(checkNumber(value, min, max, place))) return;
+  throw new ReplicationError('BAD_ARGUMENT', `${place} ${show(value)} is not a whole number.`);
+}
+
 export function checkName(value: unknown, place: string, code: ErrorCode = 'BAD_DEFINITION'): string {
   if (typeof value === 'string' && value.length > 0 && value.length <= 200) return value;
   throw new ReplicationError(code, `${place} needs a name of 1 to 200 characters, but got ${show(value)}.`);

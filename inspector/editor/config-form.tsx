@@ -5,7 +5,7 @@ import { PROPERTY_TYPES } from '../../src/bindings/properties.js';
 import type { BoundObject, Part } from '../../src/inspector/editor/objects.js';
 import { INTERVAL_MS } from '../../src/motion/smoothing.js';
 import { usePoll } from '../api.js';
-import { TextInput } from '../widgets/text-input.js';
+import { numberIn, TextInput } from '../widgets/text-input.js';
 import { Faults, faultsIn, type FormProps, Pick, wordFor } from './controls.js';
 import { removeValue, setFirst, setValue } from './edits.js';
 import { membersOf } from './entities.js';
@@ -39,11 +39,6 @@ interface EntryProps extends FormProps {
   readonly entry: Readonly<Record<string, unknown>>;
   /** Undefined for a three.js model. */
   readonly object: BoundObject | undefined;
-}
-
-function numberIn(text: string): number {
-  if (Number.isFinite(Number(text))) return Number(text);
-  throw new Error('This must be a number.');
 }
 
 function Offers({ id, of }: { id: string; of: readonly { name: string; type?: string }[] }) {

@@ -6,6 +6,7 @@ import { GREY, Palette } from '../palette.js';
 import { Chart } from '../widgets/chart.js';
 import { useConnection } from '../widgets/connection-choice.js';
 import { Empty, Panel } from '../widgets/panel.js';
+import { Swatch } from '../widgets/swatch.js';
 import type { ViewProps } from './view.js';
 
 interface Line {
@@ -61,7 +62,7 @@ function Breakdown({ data }: { data: Answer<'twin.bytes'> }) {
       onClick={() => setFocus(group === drawn && line === group ? undefined : group?.name)}
     >
       <td>
-        <i class="swatch" style={{ background: drawn.parts.includes(line) ? colorOf(line) : 'none' }} />
+        <Swatch color={drawn.parts.includes(line) ? colorOf(line) : 'none'} />
         {line.name}
       </td>
       <td class="rest">

@@ -7,6 +7,7 @@ import { useId } from '../route.js';
 import { useConnection } from '../widgets/connection-choice.js';
 import { EntityLink } from '../widgets/entity-link.js';
 import { Empty, Facts, Panel, Problem } from '../widgets/panel.js';
+import { Swatch } from '../widgets/swatch.js';
 import { Table } from '../widgets/table.js';
 import { Verdicts } from '../widgets/verdicts.js';
 import { MapCanvas } from './map-canvas.js';
@@ -15,10 +16,6 @@ import type { ViewProps } from './view.js';
 
 /** The server is asked for a new area once the camera has rested for this long. */
 const REST_MS = 80;
-
-function Swatch({ color }: { color: string }) {
-  return <i class="swatch" style={{ background: color }} />;
-}
 
 function Servers({ cluster: { servers, stats } }: { cluster: NonNullable<MapData['cluster']> }) {
   return (

@@ -5,6 +5,7 @@ import { type Answer, usePoll } from '../api.js';
 import { count } from '../format.js';
 import { go, paramOf, useId } from '../route.js';
 import { Empty, Panel, Problem } from '../widgets/panel.js';
+import { Swatch } from '../widgets/swatch.js';
 import { WorldPanel } from '../widgets/world-panel.js';
 import { MapCanvas } from './map-canvas.js';
 import { areaOf, type Camera, cameraOn, KIND_COLORS, type MapData, type Size } from './map-drawing.js';
@@ -56,7 +57,7 @@ function Key({ places: { kinds, stride } }: Moment) {
     <div class="key">
       {kinds.toSorted().map((kind) => (
         <span key={kind}>
-          <i class="swatch" style={{ background: KIND_COLORS.of(kind) }} />
+          <Swatch color={KIND_COLORS.of(kind)} />
           {kind}
         </span>
       ))}

@@ -11,6 +11,11 @@ interface Props {
   readonly list?: string;
 }
 
+export function numberIn(text: string): number {
+  if (text.trim() !== '' && Number.isFinite(Number(text))) return Number(text);
+  throw new Error('This must be a number.');
+}
+
 export function TextInput({ label, text, onCommit, ...rest }: Props) {
   // Held from the focus on, or each new value would undo the selection.
   const [held, hold] = useState<string>();

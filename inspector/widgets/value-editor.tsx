@@ -1,7 +1,7 @@
 /** Shows a value of any field type, and lets each of its parts be edited. */
 import type { Shape } from '../../src/inspector/shapes.js';
 import type { Path } from '../../src/inspector/values.js';
-import { TextInput } from './text-input.js';
+import { numberIn, TextInput } from './text-input.js';
 
 export type { Path, Shape };
 
@@ -39,11 +39,6 @@ function partOf(props: ValueEditorProps, step: string | number, shape: Shape): V
     label: typeof step === 'number' ? `${label}[${step}]` : `${label}.${step}`,
     onChange: onChange && ((whole, path, part) => onChange(put(whole), [step, ...path], part)),
   };
-}
-
-function numberIn(text: string): number {
-  if (text.trim() !== '' && Number.isFinite(Number(text))) return Number(text);
-  throw new Error('This must be a number.');
 }
 
 function Typed(props: ValueEditorProps & { text: string; parse: (text: string) => unknown }) {

@@ -9,6 +9,7 @@ import { checkFiles, checkSyntax, type Game, gameOf } from '../files/game.js';
 import { originOf } from '../files/origin.js';
 import { FileGatherer } from '../files/read.js';
 import { assetSchema } from '../files/schema.js';
+import { QTN_FILE } from '../qtn/find.js';
 import { compareProblems, FileError, formatProblem, type Problem } from '../text/problem.js';
 import { didYouMean } from '../text/suggest.js';
 import { isModule, loadModules } from './check-modules.js';
@@ -89,7 +90,7 @@ export async function check(
   if (schema !== undefined && (GAME_FILE.test(schema) || !/\.json$/i.test(schema))) {
     throw badArgument(`--schema would overwrite ${schema}. Give it a name of its own, such as assets.schema.json.`);
   }
-  const qtn = paths.find((path) => /\.qtn$/i.test(path));
+  const qtn = paths.find((path) => QTN_FILE.test(path));
   if (qtn) throw badArgument(`check does not read ${qtn}. Run replicore gen, and check the index.ts that it writes.`);
   const problems: Problem[] = [];
   const game = await examine(paths, problems);

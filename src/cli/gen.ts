@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fingerprint, generate, type GenerateOptions, presence } from '../qtn/generate.js';
 import { formatProblem } from '../text/problem.js';
-import { counted, EXIT, type Terminal } from './terminal.js';
+import { counted, EXIT, SIGNALS, type Terminal } from './terminal.js';
 
 const POLL_MS = 200;
 
@@ -67,7 +67,7 @@ export async function gen(
   if (!options.watch) return runOnce(inputs, options, terminal);
   // Handled, so that an interruption cannot come between the writing of two files.
   const interruption = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interruption.abort());
+  for (const name of SIGNALS) process.once(name, () => interruption.abort());
   await watch(inputs, options, terminal, interruption.signal);
   return EXIT.ok;
 }

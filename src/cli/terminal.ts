@@ -14,6 +14,9 @@ export const EXIT = {
   usage: 2,
 } as const;
 
+/** Those on which a command winds down by itself. */
+export const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

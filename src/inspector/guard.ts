@@ -1,6 +1,6 @@
 /** Who may use the inspector. It reads every secret of a game and writes its state and files, so doubt means no. */
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { hasToken } from './bearer.js';
 
 export type Refusal = readonly [status: number, message: string];
 
@@ -35,13 +35,11 @@ export function refusalOfVisitor(request: IncomingMessage, token: string | undef
 }
 
 /** Judges a request that reads or changes the game, after `refusalOfVisitor`. */
-export function refusalOfAsker({ headers }: IncomingMessage, token: string | undefined): Refusal | undefined {
+export function refusalOfAsker(request: IncomingMessage, token: string | undefined): Refusal | undefined {
+  const { headers } = request;
   if ((headers['sec-fetch-site'] ?? 'same-origin') !== 'same-origin')
     return [403, 'The inspector answers only its own page.'];
-  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-  const given = /^Bearer +(.*)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
-  if (token !== undefined && !timingSafeEqual(digest(given), digest(token)))
-    return [401, 'The inspector needs its token.'];
+  if (token !== undefined && !hasToken(request, token)) return [401, 'The inspector needs its token.'];
   // No form can send this type, and no other site's script without a permission that is never given.
   if (!/^application\/json\b/i.test(headers['content-type'] ?? ''))
     return [415, 'The inspector takes only application/json.'];

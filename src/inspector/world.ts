@@ -1,4 +1,5 @@
 /** The trees of a world, the values of one entity, and edits to those. */
+import { componentsOf } from '../bindings/slot.js';
 import { checkNumber } from '../checks.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
 import { REPLICATED } from '../schema/builtins.js';
@@ -47,9 +48,8 @@ function windowOf({ tree, filter = '', open = [], from = 0, count = 100 }: Windo
   return { tree, filter: filter.trim(), open: new Set(open), from, count: checkNumber(count, 0, MOST_ROWS, 'count') };
 }
 
-function componentsOf(entity: EntityImpl): ComponentDef[] {
-  const all = [...entity.table.stores.map(({ component }) => component), ...(entity.extra?.loose?.keys() ?? [])];
-  return all.filter((component) => component !== REPLICATED && entity.holds(component));
+function shownOf(entity: EntityImpl): ComponentDef[] {
+  return componentsOf(entity).filter((component) => component !== REPLICATED && entity.holds(component));
 }
 
 function fieldOf(entity: EntityImpl, component: ComponentDef, field: FieldDef, value: unknown) {
@@ -93,7 +93,7 @@ function detailOf(entity: EntityImpl) {
     parent: parent && mention(parent),
     isEditable: !table.core.isClient && !entity.isProxy,
     node: nodeOf(entity),
-    components: componentsOf(entity).map((component) => {
+    components: shownOf(entity).map((component) => {
       const values = entity.read(component) as Record<string, unknown>;
       return {
         name: component.name,
@@ -152,7 +152,7 @@ export function worldRequests(host: Inspected) {
       if (core.isClient) throw new ReplicationError('READ_ONLY', "A client's world can only be looked at.");
       if (!Array.isArray(path)) throw badArgument(`path must be an array, but is ${show(path)}.`);
       const entity = entityBy(core, args.entity);
-      const component = componentsOf(entity).find(({ name }) => name === args.component);
+      const component = shownOf(entity).find(({ name }) => name === args.component);
       const field = component?.field(args.field);
       if (!component || !field)
         throw new ReplicationError('NOT_FOUND', `${entity.name} has no ${args.component}.${args.field}.`);

@@ -1,6 +1,6 @@
 /** What `cluster` takes, and its checks. No message here repeats a secret. */
 import { hostname } from 'node:os';
-import { checkKeys, checkNumber, isRecord } from '../checks.js';
+import { checkInteger, checkKeys, isRecord } from '../checks.js';
 import { type Settings, settingsOf, WORLD_KEYS, type WorldOptions } from '../cluster/options.js';
 import { badArgument, show } from '../errors.js';
 
@@ -100,8 +100,7 @@ export function allSettingsOf(options: ClusterOptions): AllSettings {
   const servers = serversOf(options.servers);
   if (typeof prefix !== 'string' || !/^[\w-]{1,64}$/.test(prefix))
     throw badArgument(`cluster: prefix must be 1 to 64 letters, digits, _ and -, but is ${show(prefix)}.`);
-  if (!Number.isInteger(checkNumber(replicas, 1, 5, 'cluster: replicas')))
-    throw badArgument(`cluster: replicas ${replicas} is not a whole number.`);
+  checkInteger(replicas, 1, 5, 'cluster: replicas');
   const [credentials, tls] = [credentialsOf(options.credentials), tlsOf(options.tls, servers)];
   return {
     broker: { servers, name, prefix, replicas, credentials, tls },

@@ -1,6 +1,6 @@
 /** What `serve` takes as `datagrams`, and its checks. */
 import { isIP } from 'node:net';
-import { checkKeys, checkName, checkNumber, isRecord } from '../checks.js';
+import { checkInteger, checkKeys, checkName, isRecord } from '../checks.js';
 import { badArgument, show } from '../errors.js';
 import { MOST_ADDRESSES } from '../link/signals.js';
 
@@ -17,8 +17,7 @@ export interface DatagramOptions {
 }
 
 function checkPort(port: number | undefined, least: number, key: string): void {
-  if (port !== undefined && !Number.isInteger(checkNumber(port, least, 65_535, `serve: datagrams.${key}`)))
-    throw badArgument(`serve: datagrams.${key} ${port} is not a whole number.`);
+  if (port !== undefined) checkInteger(port, least, 65_535, `serve: datagrams.${key}`);
 }
 
 /** @internal */

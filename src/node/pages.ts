@@ -1,8 +1,8 @@
 /** The plain HTTP routes of a host: its health, its listing, its metrics and its inspector. */
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { now } from '../browser/drive.js';
 import { show } from '../errors.js';
+import { hasToken } from '../inspector/bearer.js';
 import type { Site } from '../inspector/site.js';
 import type { RoomInfo } from '../server/rooms.js';
 import type { Gate } from './gate.js';
@@ -21,11 +21,6 @@ function answer(response: ServerResponse, status: number, body: unknown, type = 
     'x-content-type-options': 'nosniff',
   });
   response.end(typeof body === 'string' ? body : JSON.stringify(body));
-}
-
-function hasToken({ headers }: IncomingMessage, token: string): boolean {
-  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-  return timingSafeEqual(digest(/^Bearer +(.*)$/i.exec(headers.authorization ?? '')?.[1] ?? ''), digest(token));
 }
 
 export class Pages {

@@ -2,6 +2,7 @@
 import { now } from '../browser/drive.js';
 import type { Stop } from '../schema/handles.js';
 import { Ticker } from '../session/ticker.js';
+import { runAfter } from './time.js';
 
 /** The rooms that tick at one moment of each period. */
 interface Slot {
@@ -51,17 +52,8 @@ export class Scheduler {
 
   private arm(): void {
     this.cancel?.();
-    this.cancel = undefined;
     const waitMs = this.next()?.ticker.waitMs(now());
-    if (waitMs === undefined) return;
-    // A timer takes a millisecond at least, which would be too long to catch up with many slots.
-    if (waitMs === 0) {
-      const immediate = setImmediate(this.run);
-      this.cancel = () => clearImmediate(immediate);
-    } else {
-      const timer = setTimeout(this.run, waitMs);
-      this.cancel = () => clearTimeout(timer);
-    }
+    this.cancel = waitMs === undefined ? undefined : runAfter(waitMs, this.run);
   }
 
   /** One slot to a turn of the event loop, so that sockets are read even while catching up. */

@@ -1,7 +1,7 @@
 /** What `serve` takes, and its checks. */
 import type { Server as HttpServer } from 'node:http';
 import { Server as NetServer } from 'node:net';
-import { checkFunction, checkKeys, checkName, checkNumber, isRecord } from '../checks.js';
+import { checkFunction, checkInteger, checkKeys, checkName, isRecord } from '../checks.js';
 import { badArgument, type ReplicationError, show } from '../errors.js';
 import { RoomDef } from '../server/room.js';
 import { checkDatagramOptions, type DatagramOptions } from './datagram-options.js';
@@ -70,8 +70,7 @@ export function kindsOf(given: unknown): Map<string, Kind> {
 }
 
 function checkOperations({ proxies = 0, listing = true, json = true, metrics = false, onError }: ServeOptions): void {
-  if (!Number.isInteger(checkNumber(proxies, 0, 16, 'serve: proxies')))
-    throw badArgument(`serve: proxies ${proxies} is not a whole number.`);
+  checkInteger(proxies, 0, 16, 'serve: proxies');
   if (typeof listing !== 'boolean') throw badArgument(`serve: listing must be true or false, but is ${show(listing)}.`);
   if (typeof json !== 'boolean') throw badArgument(`serve: json must be true or false, but is ${show(json)}.`);
   if (onError !== undefined) checkFunction(onError, 'serve: onError');
@@ -88,8 +87,7 @@ function checkOperations({ proxies = 0, listing = true, json = true, metrics = f
 export function checkServeOptions(options: ServeOptions): void {
   checkKeys(options, KEYS, 'serve', 'BAD_ARGUMENT');
   const { port = 0, host = 'localhost', server, path = '/' } = options;
-  if (!Number.isInteger(checkNumber(port, 0, 65_535, 'serve: port')))
-    throw badArgument(`serve: port ${port} is not a whole number.`);
+  checkInteger(port, 0, 65_535, 'serve: port');
   checkName(host, 'serve: host', 'BAD_ARGUMENT');
   if (typeof path !== 'string' || !path.startsWith('/'))
     throw badArgument(`serve: path must start with /, but is ${show(path)}.`);

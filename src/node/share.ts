@@ -6,6 +6,7 @@ import type { Stop } from '../schema/handles.js';
 import type { Server } from '../server/server.js';
 import type { Membership } from './fleet.js';
 import type { ClientSocket } from './socket.js';
+import { runAfter } from './time.js';
 
 /** What a share needs of its room. */
 export interface Sharer {
@@ -32,7 +33,7 @@ export class Share {
   ) {
     this.member = membership.member;
     this.ready = new Promise((resolve, reject) => (this.settle = { resolve, reject }));
-    this.arm(0);
+    this.cancel = runAfter(0, this.run);
   }
 
   get isTaking(): boolean {
@@ -47,16 +48,6 @@ export class Share {
     this.isStopped = true;
     this.cancel?.();
     this.membership.close();
-  }
-
-  private arm(waitMs: number): void {
-    if (waitMs > 0) {
-      const timer = setTimeout(this.run, Math.ceil(waitMs));
-      this.cancel = () => clearTimeout(timer);
-    } else {
-      const immediate = setImmediate(this.run);
-      this.cancel = () => clearImmediate(immediate);
-    }
   }
 
   private readonly run = (): void => {
@@ -75,7 +66,7 @@ export class Share {
     this.spentMs += now() - nowMs;
     if (this.isStopped) return;
     if (member.state === 'left' || member.state === 'expelled') return this.end();
-    this.arm(waitMs);
+    this.cancel = runAfter(waitMs, this.run);
     if (member.state === 'ready') {
       this.settle?.resolve();
       this.settle = undefined;

@@ -1,4 +1,5 @@
 /** Rates and deadlines on real time. */
+import type { Stop } from '../schema/handles.js';
 
 /** After a stall, all that a client sent arrives at once. */
 const BURST_SECONDS = 10;
@@ -34,6 +35,16 @@ export class Allowance {
 
 export function timerMs(ms: number): number {
   return Math.min(Math.ceil(ms), LONGEST_MS);
+}
+
+/** A timer takes a millisecond at least, which is too long to catch up by, so what is due runs in the next turn. */
+export function runAfter(ms: number, run: () => void): Stop {
+  if (ms > 0) {
+    const timer = setTimeout(run, Math.ceil(ms));
+    return () => clearTimeout(timer);
+  }
+  const immediate = setImmediate(run);
+  return () => clearImmediate(immediate);
 }
 
 /** @returns Whether the work finished in time. */

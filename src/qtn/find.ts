@@ -7,7 +7,7 @@ import { MAX_FILE_BYTES, MAX_FILES, MAX_PROJECT_BYTES } from './limits.js';
 import type { HandWritten } from './project.js';
 import type { Report } from './report.js';
 
-const QTN = /\.qtn$/i;
+export const QTN_FILE = /\.qtn$/i;
 const HAND_WRITTEN = /^([^.]+)\.(extension|field)\.ts$/;
 /** An import is a URL to Node and a path to TypeScript, and the two read these differently. */
 const UNIMPORTABLE = /[#?%\\\p{Cc}]|^[a-z]:/iu;
@@ -32,7 +32,7 @@ class Finder implements Found {
 
   /** @param root What labels are relative to. Without it, only hand-written files count. */
   visit(path: string, root: string | undefined, isListed = false): void {
-    const isQtn = root !== undefined && (isListed || QTN.test(path));
+    const isQtn = root !== undefined && (isListed || QTN_FILE.test(path));
     try {
       // A link that leads nowhere is a problem only if it was meant for us.
       if (!isQtn && !HAND_WRITTEN.test(basename(path)) && !existsSync(path)) return;
@@ -56,7 +56,7 @@ class Finder implements Found {
       const path = join(folder, name);
       const isFolder =
         entry.isDirectory() || (entry.isSymbolicLink() && existsSync(path) && statSync(path).isDirectory());
-      if (isFolder ? root !== undefined : QTN.test(name) || HAND_WRITTEN.test(name)) this.visit(path, root);
+      if (isFolder ? root !== undefined : QTN_FILE.test(name) || HAND_WRITTEN.test(name)) this.visit(path, root);
     }
   }
 

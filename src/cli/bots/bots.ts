@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import { now } from '../../browser/drive.js';
 import { messageOf } from '../../errors.js';
-import { EXIT, type Terminal } from '../terminal.js';
+import { EXIT, SIGNALS, type Terminal } from '../terminal.js';
 import { Crew } from './crew.js';
 import { type BotsOptions, lengthMsOf, type Plan, planOf } from './plan.js';
 import { Progress } from './progress.js';
@@ -10,7 +10,6 @@ import { type Ending, summaryOf } from './summary.js';
 import { Tally } from './tally.js';
 import { firstOf, opening, summaryText } from './text.js';
 
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** npm passes on a signal that the terminal has sent too, so only a later one is the user's second. */
 const SAME_SIGNAL_MS = 500;
 /** With this many failed joins and no other, the rest of the ramp would say nothing new. */

@@ -2,6 +2,7 @@
 import { register } from 'tsx/esm/api';
 import { formatProblem, type Problem } from '../../text/problem.js';
 import { loadModules } from '../check-modules.js';
+import { SIGNALS } from '../terminal.js';
 import type { FromWorker, ToWorker } from './messages.js';
 import type { Plan } from './plan.js';
 import { type Script, Swarm } from './swarm.js';
@@ -49,7 +50,7 @@ function stop(isCutShort: boolean): void {
 }
 
 // A terminal signals the whole group, and the command decides what follows.
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
+for (const signal of SIGNALS) process.on(signal, () => {});
 process.on('disconnect', () => {
   clearInterval(reporting);
   swarm?.stop(true);

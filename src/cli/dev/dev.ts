@@ -11,11 +11,11 @@ import { find } from '../../qtn/find.js';
 import { generate } from '../../qtn/generate.js';
 import { Report } from '../../qtn/report.js';
 import { FileError, formatProblem } from '../../text/problem.js';
-import { EXIT, type Terminal } from '../terminal.js';
+import { EXIT, SIGNALS, type Terminal } from '../terminal.js';
 import { loadCode } from './code.js';
 import { Faults } from './faults.js';
 import { Reloader } from './reloader.js';
-import { SIGNALS, watchForStalls } from './stalls.js';
+import { watchForStalls } from './stalls.js';
 import { loadVite, startVite } from './vite.js';
 
 export interface DevOptions {

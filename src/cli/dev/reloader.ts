@@ -2,9 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ViteDevServer } from 'vite';
 import { ReplicationError } from '../../errors.js';
-import { ASSET_FILE } from '../../files/declaration.js';
+import { GAME_FILE } from '../../files/declaration.js';
 import type { ServeOptions } from '../../node/serve-options.js';
 import { within } from '../../node/time.js';
+import { QTN_FILE } from '../../qtn/find.js';
 import { isModule } from '../check-modules.js';
 import { counted, type Terminal } from '../terminal.js';
 import type { Code } from './code.js';
@@ -16,8 +17,6 @@ import type { Watcher } from './vite.js';
 const SETTLE_MS = 80;
 /** Code that never finishes must not keep its fix from being loaded. */
 const STEP_MS = 60_000;
-const QTN = /\.qtn$/i;
-const REPLICATION_CONFIG = /\.replication\.jsonc?$/i;
 
 export interface Project {
   readonly vite: ViteDevServer;
@@ -56,9 +55,9 @@ export class Reloader implements Watcher {
   }
 
   changed(file: string, { server, page }: { server: boolean; page: boolean }): boolean {
-    const isData = ASSET_FILE.test(file) || REPLICATION_CONFIG.test(file);
+    const isData = GAME_FILE.test(file);
     // After a failure any module may be the one that was missing.
-    if (!server && !isData && !QTN.test(file) && !(this.failure && isModule(file))) return false;
+    if (!server && !isData && !QTN_FILE.test(file) && !(this.failure && isModule(file))) return false;
     this.isQtnStale ||= /\.(qtn|extension\.ts|field\.ts)$/i.test(file);
     this.isPageStale ||= page || isData;
     void this.ask(SETTLE_MS);

@@ -1,10 +1,8 @@
 /** An endless loop in the game's code would be silent, and our signal handlers, which then never run, would disarm Ctrl+C. */
 import { url as debuggerUrl } from 'node:inspector';
 import { Worker } from 'node:worker_threads';
-import type { Terminal } from '../terminal.js';
+import { SIGNALS, type Terminal } from '../terminal.js';
 import type { Faults } from './faults.js';
-
-export const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** What the watchdog's thread is given. */
 export interface Watch {
