@@ -55,12 +55,12 @@ export function nodeOptionsOf(prototypes: readonly PrototypeDef[]): NodeOptions 
   return prototypes.find(({ component }) => component === REPLICATED)?.data as NodeOptions | undefined;
 }
 
-/** What is wrong with the names in a node's options, if anything. */
-export function faultIn(options: NodeOptions | undefined): string | undefined {
-  if (options?.container === '' || options?.audiences.includes(''))
-    return 'has an empty container or audience. Name it';
-  if (!options?.container?.startsWith('cell:')) return undefined;
-  return `names the container ${options.container}, but a node's cell follows from its position. Remove that option`;
+/** Checks the names in a node's options. */
+export function checkNodeOptions(options: NodeOptions | undefined, fail: (problem: string) => never): void {
+  if (options?.container === '' || options?.audiences.includes('')) fail('has an empty container or audience. Name it');
+  if (options?.container?.startsWith('cell:')) {
+    fail(`names the container ${options.container}, but a node's cell follows from its position. Remove that option`);
+  }
 }
 
 /** Whether a component of a node is one of its items. An optional one always is, since its presence is sent. */
@@ -138,8 +138,7 @@ export class Entry implements Blueprint {
     const { parent } = this;
     if (this.depth > MAX_DEPTH) this.fail(`nests entities deeper than ${MAX_DEPTH} levels. Flatten it`);
     if (this.offset >= MAX_PREFAB_ENTITIES) this.fail(`has more than ${MAX_PREFAB_ENTITIES} entities. Use a map`);
-    const fault = faultIn(this.options);
-    if (fault) this.fail(fault);
+    checkNodeOptions(this.options, (problem) => this.fail(problem));
     if (!this.options || !parent) return;
     if (!top.options) {
       const fix = 'Move it to the root, or add one there as well (needed if the inner entity is to change parent)';

@@ -8,7 +8,7 @@ import { type AnyComponent, type ComponentPrototype, PrototypeDef, type Prototyp
 import { checkOptions, type Options } from '../schema/field.js';
 import type { AnyPrefab } from '../schema/handles.js';
 import { numbersOf } from '../schema/values/vector.js';
-import { type Blueprint, type Entry, faultIn, type NodeOptions, nodeOptionsOf } from './entry.js';
+import { type Blueprint, checkNodeOptions, type Entry, type NodeOptions, nodeOptionsOf } from './entry.js';
 import { MapLayout } from './layout.js';
 import { AnyMap } from './map-kinds.js';
 import { checkPaths } from './paths.js';
@@ -90,8 +90,9 @@ export class Placement implements Blueprint {
       .filter((prototype, i) => prototype.isOptional && prototype !== entry.prototypes[i])
       .map(({ name }) => name);
     this.options = nodeOptionsOf(this.prototypes);
-    const fault = faultIn(this.options);
-    if (fault) throw refusal(fault);
+    checkNodeOptions(this.options, (problem) => {
+      throw refusal(problem);
+    });
     this.loadtime = (parent?.loadtime ?? true) && this.options?.stateOverride !== 'runtime';
     this.pose = this.findPose();
     this.children = this.placeChildren(definition.children ?? {}, place, all);

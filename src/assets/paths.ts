@@ -45,29 +45,27 @@ function walk(from: Blueprint, member: LinkedMember): Blueprint {
   throw refusal(from, member, 'which is the map itself. Name one of its entities');
 }
 
-/** Why an entity cannot be referred to, if it cannot (rule N1). */
-function faultOf(
-  { entry, path }: Blueprint,
-  component: ComponentDef | undefined,
-  needsNode: boolean,
-): string | undefined {
-  if (component && !entry.prototypes.some((prototype) => prototype.component === component)) {
-    return `but ${path} has no ${component.name}. Pick an entity that has`;
-  }
-  if (!needsNode) return undefined;
-  if (!entry.root) return `but ${path} is in no node. Add Replicated to its prefab`;
-  if (!component) {
-    return entry.addressable ? undefined : `but ${path} is not an item. Set addressable: true in its prefab entry`;
-  }
-  if (entry.itemComponents.includes(component) || (component.replicated && entry.options)) return undefined;
-  return `but the ${component.name} of ${path} is not an item. Declare it with replicated: true`;
-}
-
-/** @param needsNode False in a prefab without a node, which may yet be nested in one. */
+/**
+ * Throws unless the entity can be referred to (rule N1).
+ * @param needsNode False in a prefab without a node, which may yet be nested in one.
+ */
 export function follow(from: Blueprint, member: LinkedMember, needsNode = true): Blueprint {
   const found = walk(from, member);
-  const fault = faultOf(found, member.link.target?.() as ComponentDef | undefined, needsNode);
-  if (fault) throw refusal(from, member, fault);
+  const { entry, path } = found;
+  const component = member.link.target?.() as ComponentDef | undefined;
+  const refuse = (why: string): never => {
+    throw refusal(from, member, why);
+  };
+  if (component && !entry.prototypes.some((prototype) => prototype.component === component)) {
+    refuse(`but ${path} has no ${component.name}. Pick an entity that has`);
+  }
+  if (!needsNode) return found;
+  if (!entry.root) refuse(`but ${path} is in no node. Add Replicated to its prefab`);
+  if (!component) {
+    if (!entry.addressable) refuse(`but ${path} is not an item. Set addressable: true in its prefab entry`);
+  } else if (!entry.itemComponents.includes(component) && !(component.replicated && entry.options)) {
+    refuse(`but the ${component.name} of ${path} is not an item. Declare it with replicated: true`);
+  }
   return found;
 }
 

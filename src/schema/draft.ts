@@ -100,8 +100,8 @@ export class Draft {
 function indexIn(members: readonly Member[], name: string, owner: string): number {
   const index = members.findIndex((member) => member.name === name);
   if (index >= 0) return index;
-  const known = members.map((member) => member.name).join(', ') || 'none';
-  throw badDefinition(`${owner} has no field ${show(name)}. It has ${known}.`);
+  const hint = members.map((member) => member.name).join(', ') || 'none';
+  throw badDefinition(`${owner} has no field ${show(name)}. It has ${hint}.`);
 }
 
 function accept(member: Member, value: unknown, base: Raw, scope: Scope, place: string): Raw {
