@@ -10,6 +10,24 @@ export function walk(node, visit) {
   if (visit(node) !== false) ts.forEachChild(node, (child) => void walk(child, visit));
 }
 
+/** Whether an identifier names a property and nothing else, as `b` does in `a.b` and `{ b: a }`, but not in `{ b }`. */
+export function isPropertyName(node) {
+  const { parent } = node;
+  if (ts.isBindingElement(parent)) return parent.propertyName === node;
+  const hasName = ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent) || ts.isClassElement(parent);
+  return hasName && parent.name === node;
+}
+
+/** Whether an identifier names both a property and a variable, in an object or in a pattern. */
+export function isShorthand(node) {
+  const { parent } = node;
+  if (parent.name !== node) return false;
+  const isInPattern = ts.isBindingElement(parent) && ts.isObjectBindingPattern(parent.parent);
+  return isInPattern ? !parent.propertyName && !parent.dotDotDotToken : ts.isShorthandPropertyAssignment(parent);
+}
+
+export const isMention = (node) => ts.isIdentifier(node) && (isPropertyName(node) || isShorthand(node));
+
 /** @param edits Pairs of a node and the text to put in its place. None may lie inside another. */
 export function edited(file, edits) {
   const lineBreaks = (text) => text.split('\n').length - 1;
