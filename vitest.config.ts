@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { productionCopy } from './test/package/production-plugin.js';
 
 // Tests run against the sources, so that a failure points at a line that can be edited.
 const ENTRY_POINTS = {
@@ -15,6 +16,7 @@ const ENTRY_POINTS = {
 };
 
 export default defineConfig({
+  plugins: [productionCopy()],
   resolve: {
     alias: Object.entries(ENTRY_POINTS).map(([name, source]) => ({
       find: new RegExp(`^${name}$`),
@@ -26,6 +28,8 @@ export default defineConfig({
     // Loading the sources anew for each file would take as long as the tests. The engine keeps no state in modules.
     isolate: false,
     globalSetup: 'test/scratch-setup.ts',
+    // Node loads that copy as it is.
+    server: { deps: { external: [/\/dist\/production\//] } },
     restoreMocks: true,
     unstubEnvs: true,
     // Vitest would leave a core idle, and many tests only wait for a process or a socket.
