@@ -2,7 +2,7 @@
 import { fail } from './lib/process.js';
 import { setUp } from './lib/setup.js';
 
-const MOST_GZIPPED_BYTES = 70_000;
+const MOST_GZIPPED_BYTES = 66_400;
 
 await setUp();
 // Vite chooses the package's production copy by this, and keeps a value that the shell has set.
