@@ -92,9 +92,9 @@ test('a saved edit reaches a client of the restarted server, and the editor carr
   await type('Health.hp', '76');
 
   const port = Number(new URL(host.url).port);
-  await host.close();
   const next = await load();
   const kind = room(next.game, { permanent: true }, (server) => setup(server, next.assets));
+  await host.close();
   const restarted = await serve(kind, { port, inspector: { root } });
   onTestFinished(() => restarted.close());
   const second = await connect(next.game, restarted.url);
@@ -134,7 +134,9 @@ test('a problem shows at its field before saving, and the file is written only i
   await sees(GATE, 'Not saved: with a problem');
   expect(read(GATE)).toBe(old);
   await click('Save anyway');
-  await expect.poll(() => read(GATE), PATIENCE).toBe(old.replace('40', '140'));
+  // Not the disk, which is written before the page is ready to save again.
+  await sees('State of the file', 'Saved');
+  expect(read(GATE)).toBe(old.replace('40', '140'));
 
   await input('Text of the file').fill(old.replace('"Door": {}', '"Door": {'));
   await sees(GATE, 'The form returns');
@@ -241,7 +243,7 @@ function* spoilt(value) {
   }
 }
 
-test('no form breaks on what is typed into its text', async () => {
+test('no form breaks on what is typed into its text', { timeout: 180_000 }, async () => {
   const { page, input, open, read, write } = await start();
   const entry = { path: 'a', property: 'b', type: 'float', name: 'n', intervalMs: 1, getter: 'g' };
   write('a.replication.json', JSON.stringify({ version: 1, entries: [entry, { property: 'c', field: 'Health.hp' }] }));

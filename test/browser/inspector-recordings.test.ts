@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join as joinPath } from 'node:path';
 import { prefab, protocol, Replicated, room, Transform2D } from 'replicore';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { Count, Counter, countingRoom, countOf, recordCounting } from '../recordings/counting.js';
 import { PATIENCE, useInspector } from './inspector.js';
 
@@ -46,6 +46,7 @@ test('a room and a connection are recorded, played, sought in, downloaded and op
   await tree.getByText('Counter').click();
   await shows(page, 'Count.secret', 0);
 
+  await button('Stop').nth(1).waitFor({ state: 'detached' });
   await button('Stop').click();
   await page.getByRole('region', { name: 'Replay' }).getByText('The whole room').waitFor();
   await tree.getByText('Counter').click();
@@ -55,13 +56,15 @@ test('a room and a connection are recorded, played, sought in, downloaded and op
 
   const timeline = page.getByLabel('Timeline');
   const [first, last] = [Number(await timeline.getAttribute('min')), Number(await timeline.getAttribute('max'))];
-  const isAt = async (tick: number) => {
-    await expect.poll(() => shownTick(page), PATIENCE).toBe(tick);
-    await shows(page, 'Count.n', tick);
-    await expect
-      .poll(() => tree.getByRole('treeitem').filter({ hasText: 'Sheep' }).textContent(), PATIENCE)
-      .toMatch(tick > 1 ? `Sheep${tick}` : 'Sheep');
-  };
+  const isAt = (wanted?: number) =>
+    vi.waitFor(async () => {
+      // The timeline may take one more step after a pause.
+      const tick = wanted ?? Number(await timeline.inputValue());
+      expect(await shownTick(page)).toBe(tick);
+      expect(await page.getByLabel('Count.n', { exact: true }).inputValue()).toBe(String(tick));
+      const sheep = await tree.getByRole('treeitem').filter({ hasText: 'Sheep' }).textContent();
+      expect(sheep).toMatch(tick > 1 ? `Sheep${tick}` : 'Sheep');
+    }, PATIENCE);
   await isAt(first);
   await page.getByLabel('Speed').selectOption('16');
   await button('Play').click();
@@ -70,7 +73,7 @@ test('a room and a connection are recorded, played, sought in, downloaded and op
   await button('Play').click();
   await expect.poll(() => shownTick(page), PATIENCE).toBeLessThan(last);
   await button('Pause').click();
-  await isAt(Number(await timeline.inputValue()));
+  await isAt();
   await timeline.fill(String(first + 30));
   await isAt(first + 30);
   await button('−1').click();
@@ -81,7 +84,7 @@ test('a room and a connection are recorded, played, sought in, downloaded and op
   await isAt(first + 29);
   const isDrawn = (canvas) =>
     canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
-  expect(await page.locator('canvas.map').evaluate(isDrawn)).toBe(true);
+  await expect.poll(() => page.locator('canvas.map').evaluate(isDrawn), PATIENCE).toBe(true);
 
   const [saved] = await Promise.all([page.waitForEvent('download'), button('Download').click()]);
   expect(saved.suggestedFilename()).toMatch(/-\d{6}\.replay$/);

@@ -50,7 +50,7 @@ test('rooms: connections, load, link conditions, a drop, a kick, a lock and a st
   await press('Clear');
   await until(() => panel('Connections').innerText()).not.toContain('bad link');
 
-  await page.getByRole('row', { name: 'Bo' }).last().click();
+  await page.getByRole('row', { name: /\bBo\b/ }).click();
   await panel('Connection 2').getByRole('button', { name: 'Kick' }).click();
   await until(() => other.status).toBe('closed');
   await press('Lock');
@@ -129,12 +129,12 @@ test('map: cells, named containers, zooming, and a click on an entity', async ()
   await shows('Map', `cell:4,0 · entities: 1 · views: 0 · Post #${middle.id}`);
   const middlePixel = (element) =>
     element.getContext('2d').getImageData(element.width / 2, element.height / 2, 1, 1).data[3];
-  const pale = await canvas.evaluate(middlePixel);
+  // Nothing is pale until the page has heard of the connection, which it asks for apart from the map.
+  await until(() => canvas.evaluate(middlePixel)).toBeLessThan(200);
   await canvas.click();
   await shows('Who sees it, and why', 'does not hold Post: it is 40 from Player');
   server.connections[0].view.show(middle);
   await until(() => canvas.evaluate(middlePixel)).toBe(255);
-  expect(pale).toBeLessThan(200);
 
   await press('Go to view');
   await canvas.hover();
@@ -174,6 +174,8 @@ test('calls: those made, those dropped, the waitlist, and calls made by hand', a
   client.handle(Hero.rpcs.point, () => {});
   client.handle(Chat, ({ text }) => heard.push(text));
   client.onError(() => {});
+  // The server notes calls only once the page has asked for them.
+  await shows('RPCs and messages', 'Chat');
   await shows('Waitlist', 'Nothing waits');
   client.send(Chat, { text: MARKUP });
   await shows('Calls', MARKUP);
