@@ -107,7 +107,8 @@ describe('a server', () => {
   });
 
   test('E2: ends with TIMEOUT for a socket that never greets', async () => {
-    const { host } = await startKeep({ limits: { silenceMs: 200 } });
+    // On serve's own server, so short a limit could strike before the socket is a WebSocket.
+    const { host } = await startKeep({ server: createServer(), limits: { silenceMs: 200 } });
     expect(await outcome(host.url, () => {})).toEqual(failure('TIMEOUT'));
   });
 

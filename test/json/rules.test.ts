@@ -1,5 +1,6 @@
 /** A JSON peer is under the rules and limits of every other client. */
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { ReplicationError, room, t } from 'replicore';
 import { connect } from 'replicore/client';
 import { describe, expect, test } from 'vitest';
@@ -174,7 +175,8 @@ describe('ending', () => {
   });
 
   test('a peer that never greets, or never answers a ping, times out', async () => {
-    const { host } = await start({ limits: { silenceMs: 300 } });
+    // On serve's own server, so short a limit could strike before the socket is a WebSocket.
+    const { host } = await start({ server: createServer(), limits: { silenceMs: 300 } });
     const [mute, deaf] = [new Peer(host.url), await new Peer(host.url, '', { autoPong: false }).greet()];
     for (const { closed } of [mute, deaf]) expect((await closed).last).toMatchObject({ code: 'TIMEOUT' });
   });
