@@ -97,7 +97,8 @@ describe('a run', () => {
       const client = await bot.connect(game, { conditioner: new LinkConditioner({ latencyMs: 40 }) });
       console.log('in at', bot.url);
       setInterval(() => {}, 1000);
-      await bot.sleep(2500);
+      const lastTick = client.world.tick + 2.5 * game.tickRate;
+      while (client.world.tick < lastTick) await bot.sleep(50);
       client.close();
       await bot.sleep(500);`);
     const summary = await summarized(name, '-n', '2', '--url', url);
@@ -105,6 +106,7 @@ describe('a run', () => {
     expect(summary.err).toContain(`in at ${url}\n`);
     for (const times of [summary.joinMs, summary.roundTripMs]) expect(times.p50).toBeGreaterThan(75);
     expect(summary.received.bytes).toBeGreaterThan(100);
+    await until(() => bytes.length === 2);
     // The server's count lacks each goodbye, and what was on its way.
     expect(Math.abs(summary.sent.bytes - bytes[0] - bytes[1])).toBeLessThan(10);
     expect(summary.ticksPerSecond).toBeGreaterThan(0);
@@ -120,11 +122,12 @@ describe('a run', () => {
     const name = script(`const client = await bot.connect(game).finally(() => tried++);
       // No seat is given up before the last bot has tried.
       while (tried < 6) await bot.sleep(10);
-      const role = client.identity;
+      let role = client.identity, isAnswered = role === 2;
       if (role === 1) throw new RangeError('in the function');
       if (role === 2) setTimeout(() => { throw new Error('in a timer'); });
-      if (role === 3) client.handle(Chat, () => { throw new Error('in a handler'); });
+      if (role === 3) client.handle(Chat, () => { isAnswered = true; throw new Error('in a handler'); });
       client.send(Chat, { text: role === 4 ? 'kick' : 'echo' });
+      while (!isAnswered && client.status !== 'closed') await bot.sleep(10);
       await bot.sleep(2000);
       client.close();`);
     const summary = await summarized(name, '-n', '6', '--url', url);

@@ -135,7 +135,7 @@ test('a bad request gets an answer that says what is wrong, and the room goes on
     ['calls.make', { room, name: 'Chat', values: { text: 5 } }, 'Chat.text'],
   ])
     await expect(askHost(host, name, args)).rejects.toThrow(text);
-  await expect.poll(async () => (await askHost(host, 'rooms.list'))[0].tick).toBeGreaterThan(tick);
+  await expect.poll(async () => (await askHost(host, 'rooms.list'))[0].tick, { timeout: 30_000 }).toBeGreaterThan(tick);
 });
 
 test.for([

@@ -111,8 +111,9 @@ test('a conditioner delays, loses and cuts a real connection, and can be changed
   conditioner.set({ latencyMs: 5, jitterMs: 5, loss: 0.3 });
   await echoMs(50);
   conditioner.set({ cut: 'both' });
+  const held = echoMs(1);
   setTimeout(() => conditioner.set({ cut: 'none' }), 400);
-  expect(await echoMs(1)).toBeGreaterThan(350);
+  expect(await held).toBeGreaterThan(350);
   expect([counts, conditioner.conditions.loss]).toEqual([upTo(52), 0.3]);
   client.close();
   await until(() => sessions.length > 0);
