@@ -17,7 +17,9 @@ test('a peer is sent on to the server that has its room', async () => {
 
 test('peers of two servers share a world without its secrets, and one resumes elsewhere when its server drains', async () => {
   const broker = await brokerOf();
-  const shared = () => member(broker, room(game, { permanent: true, reconnectMs: 60_000 }, setUp));
+  // A press that comes late runs with the slot of a later input, which must not have run out by then.
+  const limits = { inputRepeatMs: 60_000 };
+  const shared = () => member(broker, room(game, { permanent: true, reconnectMs: 60_000 }, setUp), {}, { limits });
   const [a, b] = await Promise.all([shared(), shared()]);
   const [ada, bob] = [await joinedPeer(a.url), await joinedPeer(b.url)];
   const { identity, roomId, resumeToken } = ada.welcome;

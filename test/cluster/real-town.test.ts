@@ -22,13 +22,15 @@ test('three servers tint the town, a player outlives a crash, and a signal ends 
   const started = () => [...output.matchAll(/^(\S+) +(\S+) +process (\d+)$/gm)];
   const [, , url, pid] = started().find(([, name]) => name === 'blue')!;
   const ports = (await (await fetch(`${url}/ports.json`)).json()) as number[];
+  // While the others start, a server can miss a renewal of its lease, and takes no player until the next.
+  await expect.poll(async () => (await fetch(`${url}/health`)).json(), PATIENCE).toEqual({ status: 'ok' });
   const client = await connect(game, [url, ...ports.map((port) => `http://127.0.0.1:${port}`)], { datagrams: false });
   onTestFinished(() => client.close());
   const tints = () => [...new Set(client.world.query(Plot).map((plot) => plot.get(Plot).server))].sort();
   await expect.poll(tints, PATIENCE).toEqual(['blue', 'gold', 'red']);
   const { tick } = client.world;
-  // A crash loses a player who is in no checkpoint yet.
-  await expect.poll(() => client.world.tick, PATIENCE).toBeGreaterThan(tick + 90);
+  // A crash loses a player who is in no checkpoint yet. One is due within 2 s, and storing it may take 3 s.
+  await expect.poll(() => client.world.tick, PATIENCE).toBeGreaterThan(tick + 6 * game.tickRate);
 
   const me = localPlayer(client.world)!;
   process.kill(Number(pid), 'SIGKILL');
