@@ -2,11 +2,11 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { chromium } from 'playwright-core';
 import { build, preview } from 'vite';
 import { expect, onTestFinished, test } from 'vitest';
 import config from '../../vitest.config.js';
 import { FOLDER, hashOf, SAMPLE } from '../assets/rig.js';
+import { launchBrowser } from './tab.js';
 
 test('files that are bundled and files that are fetched give the hash of a folder', { timeout: 240_000 }, async () => {
   const cache = fileURLToPath(new URL('../../.cache', import.meta.url));
@@ -31,8 +31,7 @@ test('files that are bundled and files that are fetched give the hash of a folde
   await build({ ...options, build: { assetsInlineLimit: 200 } });
   const server = await preview({ ...options, preview: { host: '127.0.0.1', port: 0 } });
   onTestFinished(() => server.close());
-  const args = ['--disable-background-networking'];
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args });
+  const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   const failure = new Promise((resolve) => page.on('pageerror', resolve));

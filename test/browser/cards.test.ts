@@ -5,9 +5,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { chromium, type Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { build } from 'vite';
 import { expect, onTestFinished, test } from 'vitest';
+import { launchBrowser } from './tab.js';
 
 const PATIENCE = { timeout: 60_000 };
 const cwd = fileURLToPath(new URL('../../examples/cards', import.meta.url));
@@ -28,10 +29,7 @@ const handOf = (page: Page) => page.$$eval('.hand .card', (cards) => cards.map((
 
 test('two people play from the lobby, and a reload keeps the hand', { timeout: 240_000 }, async () => {
   const url = await startServer();
-  const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM,
-    args: ['--disable-background-networking'],
-  });
+  const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const errors: string[] = [];
   async function enter(name: string, how: string): Promise<Page> {

@@ -4,7 +4,6 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { chromium } from 'playwright-core';
 import { connect } from 'replicore/client';
 import { build } from 'vite';
 import { expect, onTestFinished, test } from 'vitest';
@@ -16,7 +15,7 @@ import { poseOf } from '../../examples/town/shared/pose.js';
 import { distance } from '../../examples/town/shared/space.js';
 import { hosted } from '../hosts/loopback.js';
 import { Relay } from '../webrtc/relay.js';
-import { FLAGS, PATIENCE, Tab } from './tab.js';
+import { FLAGS, launchBrowser, PATIENCE, Tab } from './tab.js';
 
 test('the town goes on over the WebSocket when UDP is blocked mid-game', { timeout: 240_000 }, async () => {
   const outDir = mkdtempSync(join(tmpdir(), 'town-page-'));
@@ -27,7 +26,7 @@ test('the town goes on over the WebSocket when UDP is blocked mid-game', { timeo
   const server = createServer(serveFiles(outDir));
   const host = await hosted(townRoom(), { server, port: 0, datagrams: { publicPort: relay.port } });
   relay.target = host.datagramPort!;
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: FLAGS });
+  const browser = await launchBrowser(FLAGS);
   onTestFinished(() => browser.close());
   const errors: string[] = [];
   const ada = await Tab.open(browser, host.url.replace('ws', 'http'), 'Ada', errors);

@@ -3,9 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Browser, chromium, type Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { COMMAND, install, launch, unpack } from '../package/project.js';
+import { launchBrowser } from './tab.js';
 
 const PATIENCE = { timeout: 60_000, interval: 50 };
 const NAME = "Gémes & <co> $'1";
@@ -16,7 +17,7 @@ const errors: string[] = [];
 let browser: Browser;
 
 beforeAll(async () => {
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ['--disable-background-networking'] });
+  browser = await launchBrowser();
 });
 afterAll(async () => {
   await browser.close();

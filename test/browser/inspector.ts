@@ -3,10 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join as joinPath } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type Browser, chromium } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { connect } from 'replicore/client';
 import { serve } from 'replicore/node';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { launchBrowser } from './tab.js';
 
 export const PATIENCE = { timeout: 30_000, interval: 50 };
 
@@ -24,10 +25,7 @@ export function useInspector() {
   let browser: Browser;
   beforeAll(async () => {
     buildIfStale();
-    browser = await chromium.launch({
-      executablePath: process.env.CHROMIUM,
-      args: ['--disable-background-networking'],
-    });
+    browser = await launchBrowser();
   });
   afterAll(() => browser?.close());
 

@@ -1,14 +1,18 @@
 /** One player's tab of the town, driven through the keyboard. It waits for conditions, because frames may be slow. */
-import type { Browser, Page } from 'playwright-core';
+import { type Browser, chromium, type Page } from 'playwright-core';
 import { expect, vi } from 'vitest';
 import { distance, type Point } from '../../examples/town/shared/space.js';
 
-/** The last two let WebRTC use loopback, and keep it from announcing names to the network. */
+export function launchBrowser(flags: readonly string[] = []): Promise<Browser> {
+  const args = ['--disable-background-networking', ...flags];
+  return chromium.launch({ executablePath: process.env.CHROMIUM, args });
+}
+
+/** For the town. The last two let WebRTC use loopback, and keep it from announcing names to the network. */
 export const FLAGS = [
   '--use-angle=swiftshader',
   '--enable-unsafe-swiftshader',
   '--disable-quic',
-  '--disable-background-networking',
   '--disable-features=WebRtcHideLocalIpsWithMdns',
   '--allow-loopback-in-peer-connection',
 ];

@@ -3,14 +3,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { chromium, type Browser } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { build } from 'vite';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { houseAt } from '../../examples/town/shared/collision.js';
 import { town } from '../../examples/town/shared/map.js';
 import { distance, toWorld } from '../../examples/town/shared/space.js';
 import { startServer, type ServerProcess } from '../../examples/town/test-server.js';
-import { FLAGS, PATIENCE, Tab } from './tab.js';
+import { FLAGS, launchBrowser, PATIENCE, Tab } from './tab.js';
 
 vi.setConfig({ testTimeout: 240_000, hookTimeout: 240_000 });
 
@@ -26,7 +26,7 @@ beforeAll(async () => {
   await build({ configFile, build: { outDir } });
   server = startServer(['--port', '0', '--page', outDir]);
   const url = await server.url();
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: FLAGS });
+  browser = await launchBrowser(FLAGS);
   ada = await Tab.open(browser, url, 'Ada', errors);
   bram = await Tab.open(browser, url, '<b>Bram</b>', errors);
 });

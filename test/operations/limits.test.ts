@@ -7,10 +7,9 @@ import { Addresses, keyOfAddress } from '../../src/node/addresses.js';
 import { resolveHostLimits } from '../../src/node/host-limits.js';
 import { Allowance } from '../../src/node/time.js';
 import { hosted, joined, until } from '../hosts/loopback.js';
-import { rawSocket, reports, watched } from '../rooms/rig.js';
+import { rawSocket, refusal, reports, watched } from '../rooms/rig.js';
 import { failure, Say } from '../sessions/game.js';
 
-const refusal = (text: string): unknown => failure('CONNECTION_FAILURE', text);
 const start = (options: Parameters<typeof serve>[1]) => hosted(watched().def, { port: 0, ...options });
 const from = (ip: string) => ({ headers: { 'x-forwarded-for': ip } });
 

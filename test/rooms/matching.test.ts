@@ -2,9 +2,8 @@ import { type Client, room, Server, t } from 'replicore';
 import { describe, expect, test } from 'vitest';
 import { closeOf, hosted, joined, until } from '../hosts/loopback.js';
 import { deferred, failure, game } from '../sessions/game.js';
-import { rawSocket, reports, watched } from './rig.js';
+import { rawSocket, refusal, reports, watched } from './rig.js';
 
-const refusal = (text: string): unknown => failure('CONNECTION_FAILURE', text);
 const crowd = (count: number, one: (i: number) => Promise<Client>) =>
   Promise.all(Array.from({ length: count }, (_, i) => one(i)));
 

@@ -3,7 +3,9 @@ import { once } from 'node:events';
 import { Client, type ReplicationError, room, type Server } from 'replicore';
 import { onTestFinished } from 'vitest';
 import { type ClientOptions, WebSocket } from 'ws';
-import { game } from '../sessions/game.js';
+import { failure, game } from '../sessions/game.js';
+
+export const refusal = (text: string): unknown => failure('CONNECTION_FAILURE', text);
 
 export function watched(options: Parameters<typeof room>[1] = {}, setup: (server: Server) => unknown = () => {}) {
   const made: Server[] = [];

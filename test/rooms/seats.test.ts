@@ -4,9 +4,7 @@ import { listRooms } from 'replicore/client';
 import { describe, expect, test } from 'vitest';
 import { hosted, joined, listening, nextSaid, until } from '../hosts/loopback.js';
 import { failure, game, Say } from '../sessions/game.js';
-import { watched } from './rig.js';
-
-const refusal = (text: string): unknown => failure('CONNECTION_FAILURE', text);
+import { refusal, watched } from './rig.js';
 
 describe('reserved seats', () => {
   test('a lobby makes a match that only its players can enter', async () => {
