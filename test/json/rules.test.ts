@@ -163,7 +163,8 @@ describe('ending', () => {
 
   test('a peer that reads none of the errors that it causes is STALLED', async () => {
     const limits = { queuedBytes: 2 ** 16, packetsPerSecond: Infinity, uploadBytesPerSecond: Infinity };
-    const { join, left } = await start({ limits });
+    // It answers no ping either, and filling the system's buffers takes seconds.
+    const { join, left } = await start({ limits: { ...limits, silenceMs: 60_000 } });
     const { peer } = await join();
     peer.socket.pause();
     await until(() => {
