@@ -1,5 +1,6 @@
 /** A JSON peer is under the rules and limits of every other client. */
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { ReplicationError, room, t } from 'replicore';
 import { connect } from 'replicore/client';
 import { describe, expect, test } from 'vitest';
@@ -162,7 +163,8 @@ describe('ending', () => {
 
   test('a peer that reads none of the errors that it causes is STALLED', async () => {
     const limits = { queuedBytes: 2 ** 16, packetsPerSecond: Infinity, uploadBytesPerSecond: Infinity };
-    const { join, left } = await start({ limits });
+    // It answers no ping either, and filling the system's buffers takes seconds.
+    const { join, left } = await start({ limits: { ...limits, silenceMs: 60_000 } });
     const { peer } = await join();
     peer.socket.pause();
     await until(() => {
@@ -174,7 +176,8 @@ describe('ending', () => {
   });
 
   test('a peer that never greets, or never answers a ping, times out', async () => {
-    const { host } = await start({ limits: { silenceMs: 300 } });
+    // On serve's own server, so short a limit could strike before the socket is a WebSocket.
+    const { host } = await start({ server: createServer(), limits: { silenceMs: 300 } });
     const [mute, deaf] = [new Peer(host.url), await new Peer(host.url, '', { autoPong: false }).greet()];
     for (const { closed } of [mute, deaf]) expect((await closed).last).toMatchObject({ code: 'TIMEOUT' });
   });
