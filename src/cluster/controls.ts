@@ -30,7 +30,7 @@ export interface ControlParts {
 }
 
 export class RemoteControls {
-  private readonly recent = new WeakMap<Peer, { readonly input: TickInput; readonly heardTick: number }[]>();
+  private readonly recent = new WeakMap<Peer, { readonly input: TickInput; heardTick: number }[]>();
   private received: Inputs = [];
   private readonly askToWrite: (
     ghost: EntityImpl,
@@ -64,6 +64,12 @@ export class RemoteControls {
     const recent = this.recent.get(from) ?? [];
     this.recent.set(from, recent);
     recent.push({ input, heardTick: this.parts.server.core.tick });
+  }
+
+  /** Ticks that were skipped have published nothing. */
+  skip(ticks: number): void {
+    for (const connection of this.parts.server.sessions.open)
+      for (const heard of this.recent.get(connection) ?? []) heard.heardTick += ticks;
   }
 
   forwardWrite(from: Peer, entity: EntityImpl, { key, component, field, tick, frameTick, jumpTick, raw }: Write): void {

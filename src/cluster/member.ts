@@ -168,11 +168,11 @@ export class Member {
 
   /** Sets the clock forward. To everything that waits, no time has passed. */
   private skipTo(tick: number): void {
-    const { server, core, subscriber, errands, publisher } = this.parts;
+    const { server, core, subscriber, errands, publisher, controls } = this.parts;
     const ticks = tick - core.tick;
     if (ticks <= 0) return;
     server.skip(ticks);
-    for (const part of [subscriber, errands, publisher]) part.skip(ticks);
+    for (const part of [subscriber, errands, publisher, controls]) part.skip(ticks);
   }
 
   private runTick(nowMs: number): void {

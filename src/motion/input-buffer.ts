@@ -30,6 +30,7 @@ export class InputBuffer {
   raws: readonly Raw[];
   private last: TickInput | undefined = undefined;
   private age = 0;
+  private takenTick = 0;
   /** Inputs up to this tick were used on another server. */
   private floor = 0;
   /** By simulation and button. */
@@ -101,6 +102,15 @@ export class InputBuffer {
     this.age = 0;
   }
 
+  /** The ticks that these inputs waited for will never run here. */
+  private takeSkipped(): void {
+    for (const [tick, input] of this.waiting) {
+      if (tick >= this.core.tick) continue;
+      this.waiting.delete(tick);
+      if (tick > this.floor) this.addLate(input);
+    }
+  }
+
   rawOf(simulation: SimulationDef): Raw {
     return this.raws[this.core.protocol.simulations.indexOf(simulation)];
   }
@@ -121,6 +131,8 @@ export class InputBuffer {
   /** Moves on to the tick that is running. @returns The lag of its input, if a recent one says. */
   take(): number | undefined {
     const { core } = this;
+    if (core.tick > this.takenTick + 1) this.takeSkipped();
+    this.takenTick = core.tick;
     const input = this.waiting.get(core.tick);
     if (input) {
       this.waiting.delete(core.tick);
