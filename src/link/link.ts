@@ -11,6 +11,8 @@ const PING_INTERVAL_MS = 1000;
 /** A longer gap between updates means that this side was asleep, which says nothing about the other. */
 const LONGEST_STEP_MS = 1000;
 const PING_NUMBERS = 32;
+/** By number. A packet never changes, so each is made once. */
+const [PINGS, PONGS]: Uint8Array[][] = [[], []];
 
 export abstract class Link {
   droppedCalls = 0;
@@ -137,7 +139,7 @@ export abstract class Link {
     }
     if (bytes.length !== 2) throw malformed('a ping has the wrong length');
     if (kind === PONG) this.measure(bytes[1], nowMs);
-    else if (this.mayAnswer(nowMs)) this.send(Uint8Array.of(PONG, bytes[1]));
+    else if (this.mayAnswer(nowMs)) this.send((PONGS[bytes[1]] ??= Uint8Array.of(PONG, bytes[1])));
     return true;
   }
 
@@ -179,7 +181,7 @@ export abstract class Link {
     this.nextPingMs = nowMs + PING_INTERVAL_MS;
     const number = this.pings++ % PING_NUMBERS;
     this.pingedAtMs[number] = nowMs;
-    this.send(Uint8Array.of(PING, number));
+    this.send((PINGS[number] ??= Uint8Array.of(PING, number)));
   }
 }
 
