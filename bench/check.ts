@@ -3,7 +3,7 @@ import { angleBetween, TAU } from './workloads/math.js';
 import { type DecodedEntity, type Entity, type Viewer, type Workload, WORLD } from './workloads/types.js';
 
 /** A client must hold everything within its radius, and nothing beyond the radius plus this many metres. */
-export const INTEREST_SLACK = 64;
+const INTEREST_SLACK = 64;
 /** Half a step, and a little for 32-bit floats. */
 const TOLERANCE_STEPS = 0.52;
 const AXES = ['x', 'y', 'z'] as const;

@@ -1,5 +1,4 @@
 /** Runs every static check, even after one fails, and names those that failed. */
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail, root, run, tool } from './lib/process.js';
 import { install, tryBuild } from './lib/setup.js';
@@ -8,12 +7,12 @@ await install();
 
 const passes = async (...command) => (await run(command)) === 0;
 const tsc = (project) => passes(...tool('typescript', 'tsc'), '--project', project);
-const folders = ['src', 'inspector', 'bench', 'examples'].filter((folder) => existsSync(join(root, folder)));
+const folders = ['src', 'inspector', 'bench', 'examples'];
 
 const CHECKS = {
   "types of the inspector's page": () => tsc('inspector/tsconfig.json'),
   'types of bench': () => tsc('bench/tsconfig.json'),
-  'types of examples': () => !folders.includes('examples') || tsc('tsconfig.examples.json'),
+  'types of examples': () => tsc('tsconfig.examples.json'),
   'types of the template': () => tsc('template/tsconfig.json'),
   ESLint: () => passes(...tool('eslint'), '--max-warnings', '0', '.'),
   Prettier: () => passes(...tool('prettier'), '--check', '--log-level', 'warn', '.'),

@@ -2,10 +2,10 @@
 import { component, prefab, protocol, Replicated, rpc, simulation, t, Transform2D } from 'replicore';
 
 export const TICK_RATE = 30;
-export const CELL = 10;
+const CELL = 10;
 /** How far a runner goes from its home, and the most that one does in a second. */
 export const [REACH, TOP_SPEED] = [4, 24];
-export const WALK_SPEED = 12;
+const WALK_SPEED = 12;
 
 export const Run = component('Run', { steps: t.int() }, { rpcs: { shout: rpc({ n: t.int() }, { to: 'broadcast' }) } });
 /** No client gets this, so only a handover or a checkpoint can carry it. */
@@ -46,9 +46,7 @@ export interface Plan {
 export interface Census {
   readonly runners: (readonly [id: number, steps: number, hiddenSteps: number])[];
   readonly players: { readonly id: number; readonly x: number; readonly notes: number[] }[];
-  readonly connections: number;
   readonly shouts: number;
-  readonly tick: number;
 }
 
 /** A runner, and the first and last of some ticks in a row in which one server stepped it. */

@@ -78,16 +78,14 @@ const orders = {
   set: (values: Partial<typeof switches>): void => void Object.assign(switches, values),
   usage: () => ({ cpu: process.cpuUsage(), tick: current.tick, ticksRun, stats: host.cluster?.stats() }),
   census(): Census {
-    const { world, connections, tick } = current;
+    const { world } = current;
     report();
     return {
       runners: world.query(Run, Mind).map((one) => [one.id, one.get(Run).steps, one.get(Mind).steps]),
       players: world
         .query(Diary, Transform2D)
         .map((one) => ({ id: one.id, x: one.get(Transform2D).position.x, notes: [...one.get(Diary).notes] })),
-      connections: connections.length,
       shouts,
-      tick,
     };
   },
   drain: (): Promise<void> => host.drain(60_000).then(report),

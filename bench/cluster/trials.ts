@@ -4,7 +4,7 @@ import { type Client, type Entity, Transform2D } from 'replicore';
 import { Diary, Player, REACH, Run, Runner, TICK_RATE, walk } from './game.js';
 import { type Audit, type Node, type Rig, until } from './rig.js';
 
-export function avatarOf(client: Client): Entity<typeof Diary | typeof Transform2D> {
+function avatarOf(client: Client): Entity<typeof Diary | typeof Transform2D> {
   return client.world.query(Diary, Transform2D).find(({ node }) => node!.isOwner)!;
 }
 
