@@ -59,7 +59,9 @@ function readMover(input: BitSource, mover: Mover): boolean {
 function readFeeds(input: BitSource, feeds: readonly Feed[]): void {
   for (let i = 0; i < feeds.length; i++) {
     const feed = feeds[i];
-    for (let slot = 0; (slot = readPlainSteps(input, feed, slot)) < feed.movers;) {
+    for (let slot = 0; slot < feed.movers;) {
+      if (feed.moverAt[slot].mask >> GROUP_LANES === 0 && (slot = readPlainSteps(input, feed, slot)) === feed.movers)
+        break;
       const mover = feed.moverAt[slot];
       if (readMover(input, mover)) slot++;
       else {

@@ -175,7 +175,11 @@ export class MotionWriter<F extends Feed> {
   /** Writes a feed from the first mover on that has no word. */
   private writeRest(out: BitSink, feed: F, first: number, at: number, review: boolean): void {
     const { words } = this;
-    while ((at = out.putWords(words, at, first + feed.movers)) < first + feed.movers) {
+    while (at < first + feed.movers) {
+      if (words[at] !== 0) {
+        at = out.putWords(words, at, first + feed.movers);
+        continue;
+      }
       const mover = feed.moverAt[at - first];
       if (writeMover(out, mover, review)) {
         at++;

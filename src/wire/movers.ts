@@ -93,9 +93,9 @@ export function lowestLane(lanes: number): number {
 }
 
 export function laneCount(lanes: number): number {
-  let count = 0;
-  for (; lanes !== 0; lanes &= lanes - 1) count++;
-  return count;
+  const pairs = lanes - ((lanes >> 1) & 0x55555555);
+  const fours = (pairs & 0x33333333) + ((pairs >> 2) & 0x33333333);
+  return Math.imul((fours + (fours >> 4)) & 0x0f0f0f0f, 0x01010101) >> 24;
 }
 
 export class Movers {
