@@ -38,7 +38,7 @@ export class Baseline {
   readonly turns: Int32Array;
   /** For each lane, the step from which it is a jump or a wrap, and is not simply repeated. */
   readonly limits: Int32Array;
-  /** The longest step of each of the first four lanes that is. */
+  /** One less than each of the first four limits, in fields for the plain step. */
   readonly mostA: number;
   readonly mostB: number;
   readonly mostC: number;

@@ -98,10 +98,9 @@ export class MotionWriter<F extends Feed> {
   private words = new Int32Array(0);
   /** By table number. */
   private readonly samples = objects<Samples>();
-
   /** By a feed's number, where its bits start and end. Frames read this, and not thousands of feeds. */
   bounds = new Int32Array(0);
-  /** The feeds that lost their last mover in this tick's motion. */
+  /** The feeds that lost their last mover in this tick. */
   readonly stilled = new Bag<F>();
   /** By half their numbers, the feeds that have movers and how many. Only one with an unusual step is looked at. */
   private readonly feeds = objects<F | undefined>();

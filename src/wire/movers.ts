@@ -125,11 +125,11 @@ export class Movers {
     this.holes.push(this.placeOf[mover.row]);
     this.placeOf[mover.row] = mover.mask = mover.moved = 0;
     this.size--;
+    if (this.holes.length >= this.size + FEW_HOLES) this.compact();
   }
 
   /** Lets go of the holes once they outnumber the movers, so that a pass costs no more than twice what moves. */
-  compact(): void {
-    if (this.holes.length < this.size + FEW_HOLES) return;
+  private compact(): void {
     const { all, placeOf } = this;
     this.all = objects();
     this.holes = [];

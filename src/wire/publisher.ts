@@ -12,6 +12,7 @@ class Target {
   mask = 0;
   width = 0;
   axis = 0;
+  /** Fractions from the start, so that V8 need not change the fields' form. */
   numerator = 0.5;
   denominator = 0.5;
   min = 0.5;
@@ -67,7 +68,6 @@ export class Publisher {
   run(journal: Journal): void {
     const { baseline, targets } = this;
     const { tracks, movers } = baseline;
-    movers.compact();
     for (let i = 0; i < tracks.length; i++) if (tracks[i].column.watched) note(movers.all, tracks[i], journal);
     for (let i = 0; i < tracks.length; i++) {
       const track = tracks[i];

@@ -9,6 +9,7 @@ export class Source {
   width = 0;
   axis = 0;
   byPlace = 0;
+  /** A fraction from the start, so that V8 need not change the field's form. */
   scale = 0.5;
 }
 
@@ -47,7 +48,6 @@ export class Samples {
   prepare(): void {
     const { sources } = this;
     const { movers, tracks } = this.baseline;
-    movers.compact();
     for (let i = 0; i < tracks.length; i++) {
       const { column, lane, count, euler } = tracks[i];
       for (let axis = 0; axis < count; axis++) {
