@@ -35,7 +35,7 @@ interface Outgoing {
 
 /** A datagram of loose calls holds fewer bits of them than this, counting one more for each. */
 export const LOOSE_BITS = 8 * (DATAGRAM_BYTES - HEAD_BYTES) - 1;
-/** A log may keep a call's bits for long, so a sink is never emptied, and is left behind when it is half of this. */
+/** A deferred call keeps its bits for long, so a sink is never emptied, and is left behind when it is half of this. */
 const SINK_BYTES = 1024;
 const NOBODY: readonly ViewImpl[] = [];
 

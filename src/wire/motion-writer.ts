@@ -105,6 +105,8 @@ export class MotionWriter<F extends Feed> {
   /** By half their numbers, the feeds that have movers and how many. Only one with an unusual step is looked at. */
   private readonly feeds = objects<F | undefined>();
   private counts = new Int32Array(0);
+  /** The halves in use, so that feeds that once moved cost nothing. */
+  private readonly live = new Bag<number>();
   private readonly freeNumbers: number[] = [];
 
   /** Call when events have given a feed its first mover. */
@@ -112,6 +114,7 @@ export class MotionWriter<F extends Feed> {
     const number = (feed.number = this.freeNumbers.pop() ?? 2 * this.feeds.length);
     for (let slot = 0; slot < feed.movers; slot++) feed.moverAt[slot].feed = number;
     this.feeds[number >> 1] = feed;
+    this.live.push(number >> 1);
     if (number < this.bounds.length) return;
     this.bounds = grown(this.bounds, 2 * number + 2);
     this.counts = grown(this.counts, number + 1);
@@ -143,19 +146,30 @@ export class MotionWriter<F extends Feed> {
     this.writeFeeds(out, review);
     const { items, size } = this.stilled;
     for (let i = 0; i < size; i++) this.freeNumbers.push(items[i].number);
+    if (size > 0) this.dropStilled();
+  }
+
+  private dropStilled(): void {
+    const { live, counts } = this;
+    let kept = 0;
+    for (let at = 0; at < live.size; at++) if (counts[live.items[at]] > 0) live.items[kept++] = live.items[at];
+    live.size = kept;
   }
 
   /** Until a feed is written, its first bound is where its movers start among the words. @returns How many there are. */
   private findStarts(): number {
-    const { bounds, counts, feeds } = this;
+    const { bounds, counts } = this;
+    const { items, size } = this.live;
     let count = 0;
-    for (let i = 0; i < feeds.length; count += counts[i++]) bounds[2 * i] = count;
+    for (let at = 0; at < size; count += counts[items[at++]]) bounds[2 * items[at]] = count;
     return count;
   }
 
   private writeFeeds(out: BitSink, review: boolean): void {
     const { bounds, counts, feeds, words } = this;
-    for (let i = 0; i < feeds.length; i++) {
+    const { items, size } = this.live;
+    for (let nth = 0; nth < size; nth++) {
+      const i = items[nth];
       const first = bounds[2 * i];
       const end = first + counts[i];
       bounds[2 * i] = out.bitLength;

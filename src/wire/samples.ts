@@ -1,7 +1,7 @@
 /** Gets a table's movers ready for plain steps: it says where their first four lanes are, and looks at the others. */
 import type { Euler } from '../math/euler.js';
 import type { Baseline, Track } from './baseline.js';
-import { FIRST_LANES, type Mover } from './movers.js';
+import { FAR, FIRST_LANES, type Mover } from './movers.js';
 
 /** A lane's value is at `row * width + (place & byPlace) + axis`, and `scale` turns it into steps. */
 export class Source {
@@ -25,8 +25,10 @@ function checkNumbers(all: readonly Mover[], { column, step, lane }: Track, axis
   const { scale } = step;
   for (let place = 0; place < all.length; place++) {
     const mover = all[place];
-    if (mover.mask !== 0 && mover.mask >> FIRST_LANES === 0)
-      check(mover, lane + axis, Math.floor(data[mover.row * width + axis] * scale + 0.5));
+    if (mover.mask === 0 || mover.mask >> FIRST_LANES !== 0) continue;
+    const value = data[mover.row * width + axis];
+    const count = Math.floor(value * scale + 0.5);
+    check(mover, lane + axis, Math.abs(count) < FAR ? count : step.count(column.repaired(value)));
   }
 }
 
@@ -79,7 +81,7 @@ export class Samples {
     euler!.toSteps(column.data, 4 * mover.row, angles, 0);
     for (let axis = 0; axis < 3; axis++) {
       if (lane + axis < FIRST_LANES) this.sources[lane + axis].data[place] = angles[axis];
-      else check(mover, lane + axis, angles[axis]);
+      else check(mover, lane + axis, angles[axis] | 0);
     }
   }
 }
