@@ -55,11 +55,8 @@ export class Publisher {
   private readonly targetC = new Target();
   private readonly targetD = new Target();
   private readonly targets = [this.targetA, this.targetB, this.targetC, this.targetD];
-  /** Whether a column may have a predicted node's exact value, which only a lane that has moved may replace. */
-  private readonly mayBeExact: boolean;
 
   constructor(private readonly baseline: Baseline) {
-    this.mayBeExact = baseline.tracks[0].column.table.core.protocol.simulations.length > 0;
     for (const { column, lane, count, mask, step } of baseline.tracks.filter(isFirst)) {
       const { width, min, max } = column;
       const { numerator, denominator } = step;
@@ -81,26 +78,25 @@ export class Publisher {
   }
 
   private publishFirst(all: readonly Mover[]): void {
-    const { targetA, targetB, targetC, targetD, mayBeExact } = this;
+    const { targetA, targetB, targetC, targetD } = this;
     for (let place = 0; place < all.length; place++) {
       const mover = all[place];
       if (mover.moved === 0) continue;
-      // Its active lanes are easier to foresee than those that moved, and the rest are written as they were.
-      const mask = mayBeExact ? mover.moved : mover.mask;
-      const { row, countA, countB, countC, countD } = mover;
+      // A track that has not moved is left alone: it may hold a predicted node's exact value.
+      const { moved, row, countA, countB, countC, countD } = mover;
       mover.moved = 0;
-      if (mask & targetA.mask) put(targetA, row, countA);
-      if (mask & targetB.mask) put(targetB, row, countB);
-      if (mask & targetC.mask) put(targetC, row, countC);
-      if (mask & targetD.mask) put(targetD, row, countD);
+      if (moved & targetA.mask) put(targetA, row, countA);
+      if (moved & targetB.mask) put(targetB, row, countB);
+      if (moved & targetC.mask) put(targetC, row, countC);
+      if (moved & targetD.mask) put(targetD, row, countD);
       if (countA === ELSEWHERE || countB === ELSEWHERE || countC === ELSEWHERE || countD === ELSEWHERE)
-        this.publishFar(row, mask);
+        this.publishFar(row, moved);
     }
   }
 
-  private publishFar(row: number, mask: number): void {
+  private publishFar(row: number, moved: number): void {
     const { baseline } = this;
     for (const track of baseline.tracks)
-      if (isFirst(track) && track.mask & mask) publish(track, row, baseline.countsOf(row));
+      if (isFirst(track) && track.mask & moved) publish(track, row, baseline.countsOf(row));
   }
 }
