@@ -13,7 +13,7 @@ import type { ServerFeed, Solo } from './feed.js';
 import { isAsMapped, RESTING, runOf } from './resting.js';
 import type { Rules } from './rules.js';
 import { releaseRows, settleFeeds, settleRows } from './settling.js';
-import { markSteady, queueCrossers, unsteady } from './steady.js';
+import { findCrossers, markSteady, unsteady } from './steady.js';
 
 /** Told of what the placer finds, for the parts that work per client. */
 export interface PlacementWatcher {
@@ -28,12 +28,18 @@ function byIndex(a: Table, b: Table): number {
   return a.index - b.index;
 }
 
+/** The same goes for the order of movers. */
+function byKey(a: EntityImpl, b: EntityImpl): number {
+  return a.key - b.key;
+}
+
 export class Placer {
   readonly eventful = new Eventful();
   /** Entities that were despawned in this tick. Their rows are freed once it has been sent. */
   readonly dead = new Bag<EntityImpl>();
   /** Entities with more news than that they moved on. */
   private readonly special = new Bag<EntityImpl>();
+  private readonly crossers = new Bag<EntityImpl>();
   /** The feed chosen in this tick for each hierarchy of several nodes. */
   private readonly chosen = new Map<EntityImpl, ServerFeed>();
   private readonly hasIndependents: boolean;
@@ -70,10 +76,14 @@ export class Placer {
   }
 
   private queueCrossers(): void {
+    const { crossers } = this;
     const { byTable } = this.layouts;
     for (let i = 0; i < byTable.length; i++) {
-      if (byTable[i] && this.canCross(byTable[i])) queueCrossers(byTable[i], this.containers.scale);
+      if (byTable[i] && this.canCross(byTable[i])) findCrossers(byTable[i], this.containers.scale, crossers);
     }
+    crossers.sort(byKey);
+    for (let i = 0; i < crossers.size; i++) crossers.items[i].table.touch(crossers.items[i].row, MOVED);
+    crossers.clear();
   }
 
   /** Visits the queued entities, without those that the visits add. */

@@ -3,8 +3,9 @@
  * left to watch for is that it leaves its cell.
  */
 import type { Layout } from '../wire/layout.js';
+import type { Bag } from '../world/bag.js';
 import type { EntityImpl } from '../world/entity.js';
-import { MOVED, STEADY } from '../world/flags.js';
+import { STEADY } from '../world/flags.js';
 import type { NumberColumn } from '../world/number-column.js';
 import type { ServerFeed } from './feed.js';
 import { staysIn } from './grid.js';
@@ -32,8 +33,8 @@ export function unsteady({ table, row }: EntityImpl): void {
   table.flags[row] &= ~STEADY;
 }
 
-/** Queues the steady movers that have left their cells. */
-export function queueCrossers({ table, baseline }: Layout, scale: number): void {
+/** Finds the steady movers that have left their cells. */
+export function findCrossers({ table, baseline }: Layout, scale: number, into: Bag<EntityImpl>): void {
   const { all } = baseline.movers;
   const { data, width } = table.transform!.columns[0] as NumberColumn;
   const { flags } = table;
@@ -42,6 +43,6 @@ export function queueCrossers({ table, baseline }: Layout, scale: number): void 
     if (mask === 0 || cellColumn === NO_CELL) continue;
     const x = data[row * width] * scale;
     const y = data[row * width + width - 1] * scale;
-    if (!staysIn(cellColumn, cellRow, x, y) && flags[row] & STEADY) table.touch(row, MOVED);
+    if (!staysIn(cellColumn, cellRow, x, y) && flags[row] & STEADY) into.push(table.entities[row]!);
   }
 }

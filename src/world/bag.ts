@@ -2,7 +2,7 @@
 
 const KEPT = 1024;
 /** Up to this many items are sorted by insertion. */
-const FEW = 16;
+const FEW = 64;
 
 const NO_OBJECTS: readonly unknown[] = /* @__PURE__ */ [{}].slice(1);
 

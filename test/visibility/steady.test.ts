@@ -27,3 +27,24 @@ test('a mover changes cell in the tick in which it gains a child that streams on
   expect(here.world.byId(cart.id)).toBeUndefined();
   expect(there.world.byId(cart.id)?.get(Transform2D)?.position.x).toBe(500);
 });
+
+test('the order in which movers cross a border does not tell when a hidden one moved', () => {
+  function bytesWith(hiddenSpeed: number): string[] {
+    const net = new TestNet(game);
+    const carts = [500, 1, 2].map((y) => net.server.world.spawn(Cart, { with: { Transform2D: { position: { y } } } }));
+    const [hidden, first, second] = carts.map((cart) => cart.get(Transform2D).position);
+    net.connectionOf(net.join()).view.follow(carts[1], { radius: 30 });
+    const packets: string[] = [];
+    net.onPacket(({ to, bytes }) => to === 'client' && packets.push(bytes.join()));
+    for (let tick = 0; tick < 30; tick++) {
+      if (tick < 5) hidden.x += hiddenSpeed;
+      if (tick > 2) first.x += 0.1;
+      // By now the hidden one has stopped, and its place among the movers is free.
+      if (tick > 15) second.x += 0.1;
+      if (tick === 25) first.x = second.x = 15;
+      net.step();
+    }
+    return packets;
+  }
+  expect(bytesWith(0.1)).toEqual(bytesWith(0));
+});
