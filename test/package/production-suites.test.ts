@@ -20,7 +20,7 @@ const SUITES = {
   world: ['hash', 'locked', 'materialize', 'queries', 'signals', 'timers'],
 };
 
-/** These expect words that the copy leaves out of its messages. */
+/** These expect words that the copy leaves out of its messages, and so must fail on it. */
 const WORDY = new Set([
   "a variant's child can change the child that it inherits",
   'wrong arguments are refused',
@@ -44,7 +44,7 @@ const WORDY = new Set([
   'a signal checks its arguments',
 ]);
 
-beforeEach(({ task, skip }) => skip(WORDY.has(task.name)));
+beforeEach(({ task }) => void Object.assign(task, { fails: WORDY.has(task.name) }));
 
 const fromCopy = (path: string) => import(/* @vite-ignore */ `../${path}.ts?production`);
 
