@@ -1,5 +1,6 @@
 /** What budgets and big joins cost the server: `npm run build && npx tsx bench/budgets.ts`. */
 import { Client, type Limits, prefab, protocol, Replicated, Server, Transform3D } from 'replicore';
+import { median } from './stats.js';
 import { createWorkload } from './workloads/index.js';
 import { WORLD, type Workload } from './workloads/types.js';
 
@@ -9,10 +10,6 @@ const WHOLE = { snapshotBytes: Infinity, snapshotEntities: Infinity };
 
 const Body = prefab('Body', { components: [Replicated, Transform3D] });
 const game = protocol({ name: 'budgets', prefabs: [Body], space: { step: WORLD.step, angleSteps: WORLD.yawSteps } });
-
-function median(values: number[]): number {
-  return values.sort((a, b) => a - b)[values.length >> 1];
-}
 
 /** A server that plays a workload's motion to clients that only count bytes. */
 function host({ initial, ticks }: Workload, limits: Partial<Limits>) {

@@ -63,11 +63,15 @@ Times are medians over ticks.
 
 A first word runs another benchmark. These have a --help of their own:
 
-  rough    the bytes that each kind of rough value costs, beside Colyseus
-  garbage  the bytes that a steady tick allocates, and where
-  scale    ten times the world, and a million still entities
-  sockets  the clients that one core holds over real WebSockets, beside a Colyseus server
-  publish  puts the figures of a --json file into docs/performance.md, and draws their chart`;
+  rough      the bytes that each kind of rough value costs, beside Colyseus
+  garbage    the bytes that a steady tick allocates, and where
+  scale      ten times the world, and a million still entities
+  sockets    the clients that one core holds over real WebSockets, beside a Colyseus server
+  cluster    one world on several servers
+  inspector  what the inspector costs a large world
+  publish    puts the figures of a --json file into docs/performance.md, and draws their chart
+
+The others are motion, maps and hosting.`;
 }
 
 export function chooseEngines(only: string | undefined, files: string[]): Engine[] {

@@ -15,6 +15,7 @@ import {
   type World,
 } from 'replicore';
 import { readSave, writeSave } from 'replicore/node';
+import { median } from './stats.js';
 
 const COUNT = 100_000;
 const RUNS = 5;
@@ -54,7 +55,7 @@ async function timed<T>(prepare: () => T, run: (prepared: T) => unknown): Promis
     const { user, system } = process.cpuUsage(usage);
     cpu.push((user + system) / 1000);
   }
-  const [cpuMs, realMs] = [cpu, real].map((times) => times.sort((a, b) => a - b)[RUNS >> 1].toFixed(0));
+  const [cpuMs, realMs] = [cpu, real].map((times) => median(times).toFixed(0));
   return `${cpuMs} ms CPU, ${realMs} ms real`;
 }
 

@@ -15,6 +15,12 @@ export function time(work: () => void): number {
   return performance.now() - start;
 }
 
+/** Processor time, with that of the collector's threads, which a busy machine hardly changes. */
+export function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 /** In bytes, typed arrays included. It needs `--expose-gc`. */
 export async function memoryInUse(): Promise<number> {
   for (let pass = 0; pass < 3; pass++) {

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { serve } from 'replicore/node';
+import { cpuMs } from '../stats.js';
 import { misbehave, players } from './clients.js';
 import { movers } from './game.js';
 
@@ -40,11 +41,6 @@ async function start(what: string, url: string): Promise<() => Promise<unknown>>
   const child = fork(process.argv[1], [what, url]);
   await once(child, 'message');
   return () => (child.disconnect(), once(child, 'exit'));
-}
-
-function cpuMs(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
 }
 
 async function badClients(seconds: number): Promise<void> {

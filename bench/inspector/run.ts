@@ -4,7 +4,7 @@ import { component, prefab, protocol, Replicated, room, type Server, t, Transfor
 import { connect } from 'replicore/client';
 import { serve } from 'replicore/node';
 import { readFlags, runCommand, toPositive, toWhole } from '../command.js';
-import { median } from '../stats.js';
+import { cpuMs, median } from '../stats.js';
 import { pageCosts } from './page.js';
 
 const USAGE = `Usage: npm run bench -- inspector [options]
@@ -20,11 +20,6 @@ const QUIET_SECONDS = 16;
 const Unit = component('Unit', { hp: t.int() });
 const Soldier = prefab('Soldier', { components: [Replicated, Transform2D, Unit] });
 const game = protocol({ name: 'inspector', tickRate: 30, prefabs: [Soldier], space: { cell: 16 } });
-
-function cpuMs(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}
 
 async function start(count: number, radius: number, inspector: boolean) {
   const side = Math.ceil(Math.sqrt(count));

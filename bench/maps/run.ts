@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { component, protocol, Server, t } from 'replicore';
 import { loadAssets } from 'replicore/assets';
+import { cpuMs } from '../stats.js';
 
 const SIZES = [10_000, 100_000];
 const ROUNDS = 3;
@@ -25,24 +26,18 @@ function filesOf(count: number): Record<string, Uint8Array> {
   };
 }
 
-/** Processor time, with that of the collector's threads, which a busy machine hardly changes. */
-function usedMs(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}
-
 /** @returns The milliseconds of each stage. */
 function measure(count: number): number[] {
   const files = filesOf(count);
-  const moments = [usedMs()];
+  const moments = [cpuMs()];
   const assets = loadAssets(files, [Post]);
-  moments.push(usedMs());
+  moments.push(cpuMs());
   const game = protocol({ name: 'maps', ...assets, space: { cell: 50 } });
-  moments.push(usedMs());
+  moments.push(cpuMs());
   const server = new Server(game);
   const { find } = server.world.load(assets.map('field'));
   server.step(0);
-  moments.push(usedMs());
+  moments.push(cpuMs());
   const isRight = server.world.query(Post).length === count && find('post0')?.get(Post)?.next === find('post1');
   if (!isRight) throw new Error('The loaded world is not what the map says.');
   return STAGES.map((_, i) => moments[i + 1] - moments[i]);

@@ -9,8 +9,6 @@ export interface TraceOptions {
   readonly name?: string;
   /** Metres per unit of the file. The default is the unit that its header names, or else 1. */
   readonly unit?: number;
-  /** The default is the file's `framerate:` comment, or else 30. */
-  readonly hz?: number;
 }
 
 /** An entity that is in the scene, with its smoothed direction of travel. */
@@ -83,7 +81,7 @@ export function loadTrace(file: string, options: TraceOptions = {}): Workload {
   const all = toTicks(file, frames, unit);
   return {
     name: options.name ?? 'trace',
-    hz: options.hz ?? hz ?? WORLD.hz,
+    hz: hz ?? WORLD.hz,
     capacity: all.reduce((count, tick) => count + tick.spawns.length, 0),
     lateJoin: false,
     initial: all[0].spawns,

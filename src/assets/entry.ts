@@ -42,7 +42,7 @@ export interface Blueprint {
   readonly parent: Blueprint | undefined;
   /** For a placement: its map, with the placements at its top. */
   readonly map?: { readonly name: string; readonly roots: readonly Blueprint[] };
-  /** Its number among the entities of its prefab or map. Ids are handed out by it. */
+  /** Its number among the entities of its prefab or top-level placement. Ids are handed out by it. */
   readonly offset: number;
   readonly children: readonly Blueprint[];
   /** In the order of `entry.prototypes`. */

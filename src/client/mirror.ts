@@ -138,7 +138,7 @@ export class Mirror implements Receiver {
     if (entity.life === BUILDING || this.adopted.includes(entity)) this.saved.push([entity, store, blob]);
   }
 
-  lose(entity: EntityImpl, feed: Feed | undefined): void {
+  lose(entity: EntityImpl, feed: Feed): void {
     const { feeds, isRoot } = this.layouts.byTable[entity.table.index];
     // Its new feed may have come earlier in the frame.
     if (feeds[entity.row] !== feed) return;

@@ -143,9 +143,8 @@ export class RemoteControls {
     for (const [key, raws] of inputs) {
       const owner = core.index.get(key)?.extra?.owner as ConnectionImpl | undefined;
       if (!owner?.isRemote || peers.controllers.includes(owner)) continue;
-      owner.controls.buffer!.show(
-        core.protocol.simulations.map(({ input }, i) => values.unpack(input, raws[i], 'An input')),
-      );
+      const { simulations } = core.protocol;
+      owner.controls.buffer!.raws = simulations.map(({ input }, i) => values.unpack(input, raws[i], 'An input'));
     }
   }
 }

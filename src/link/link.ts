@@ -5,8 +5,6 @@ import { DATAGRAM_BYTES, HEAD_BYTES, headed } from './pieces.js';
 import { getCounter, Serials } from './serials.js';
 import type { ConnectionStats, Transport } from './transport.js';
 
-export type { ConnectionStats, Transport };
-
 const PING_INTERVAL_MS = 1000;
 /** A longer gap between updates means that this side was asleep, which says nothing about the other. */
 const LONGEST_STEP_MS = 1000;

@@ -64,11 +64,6 @@ export class InputBuffer {
     return tick > this.floor && this.heard[tick % this.heard.length] !== tick;
   }
 
-  /** Has `rawOf` give the inputs that another server ran. */
-  show(raws: readonly Raw[]): void {
-    this.raws = raws;
-  }
-
   /** Call between ticks. @returns False if it was heard before. */
   add(input: TickInput): boolean {
     const { counts, heard } = this;

@@ -145,12 +145,11 @@ export class Controls {
     if (this.core.protocol.simulations.length > 0) writeBindings(out, this.core, this.bindings.splice(0));
   }
 
-  /** Writes its entry in the list of guarded fields, if there is anything to say. */
   get mayHaveNews(): boolean {
     return this.buffer !== undefined || this.jumps.size > 0;
   }
 
-  /** Call if it `mayHaveNews`. */
+  /** Writes its entry in the list of guarded fields, if there is anything to say. Call if it `mayHaveNews`. */
   write(out: BitSink, layouts: Layouts<ServerFeed>, guards: Guards): void {
     const isHeld = (entity: EntityImpl): boolean => this.holds(layouts, entity);
     const { receipt } = this;

@@ -75,10 +75,10 @@ export class Loader {
     for (const feed of feeds) feed.edits?.note(feed);
   }
 
-  private roomOf({ budget, link }: ConnectionImpl, isLoading: boolean): Room {
+  private roomOf({ budget, link, view }: ConnectionImpl): Room {
     const { snapshotBytes, snapshotEntities } = this.limits;
     // On a slow link, what the client needs now must not queue up behind parts.
-    const bytes = isLoading ? snapshotBytes - link.queuedBytes : snapshotBytes;
+    const bytes = view.load ? snapshotBytes - link.queuedBytes : snapshotBytes;
     return { bytes: Math.min(bytes, budget?.snapshotCredit ?? Infinity), entities: snapshotEntities };
   }
 
@@ -139,7 +139,7 @@ export class Loader {
     const connection = view.connection as ConnectionImpl;
     // A view that gets no frames holds all that it wants, so that its calls are logged. Its catch-up is spread instead.
     if (connection.isBehind || connection.isLocal) return;
-    const room = this.roomOf(connection, view.load !== undefined);
+    const room = this.roomOf(connection);
     if (!view.load && this.fit(connection, room, feeds)) return;
     const admitted = this.spread(connection, room, feeds.toArray(), dropped.toArray());
     feeds.clear();
@@ -181,7 +181,7 @@ export class Loader {
   /** For a connection that is behind and can take data. @returns Whether its catch-up can be in this tick. */
   prepareCatchUp(connection: ConnectionImpl): boolean {
     const { view } = connection;
-    const room = this.roomOf(connection, view.load !== undefined);
+    const room = this.roomOf(connection);
     // What comes into view meanwhile goes with the frame, or a view on the move would never catch up.
     const feeds = [...view.places.keys()].filter((feed) => !view.load?.isCatchUp || view.load.deliveries.has(feed));
     if (connection.isLocal || (!view.load && this.fit(connection, room, { items: feeds, size: feeds.length })))

@@ -4,7 +4,7 @@ import { checkFunction, checkKeys, isThenable } from '../checks.js';
 import { badArgument, ReplicationError, show } from '../errors.js';
 import { type Limits, resolveLimits } from '../limits.js';
 import type { DroppedCall } from '../link/handlers.js';
-import type { Transport } from '../link/link.js';
+import type { Transport } from '../link/transport.js';
 import type { HandlerResult, Message, Rpc } from '../schema/calls.js';
 import type { AnyComponent, Snapshot } from '../schema/component.js';
 import type { NamedCondition } from '../schema/condition.js';

@@ -4,7 +4,7 @@ import { checkKeys } from '../checks.js';
 import { Client } from '../client/client.js';
 import { CLIENT_KEYS, type ClientOptions } from '../client/options.js';
 import { badArgument, show } from '../errors.js';
-import type { Transport } from '../link/link.js';
+import type { Transport } from '../link/transport.js';
 import { type Endpoint, Server } from '../server/server.js';
 
 /** Earlier than any clock, so that a round trip inside one process reads 0. */

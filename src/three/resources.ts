@@ -1,4 +1,4 @@
-/** Counts the models that use each geometry, material and texture, and disposes of it when the last one goes. */
+/** Counts the models that use each geometry, material and texture, and says when the last one has gone. */
 import type { Object3D } from 'three';
 import { isRecord } from '../checks.js';
 

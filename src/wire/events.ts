@@ -18,7 +18,7 @@ import type { Layout, Layouts } from './layout.js';
 import { readMask } from './motion-reader.js';
 import type { Receiver } from './receiver.js';
 import { readLanes, readLinks, type RecordReader, type RecordWriter, writeLanes, writeLinks } from './record.js';
-import { Runs } from './runs.js';
+import type { Runs } from './runs.js';
 import { readRecords, readRuns, writeRuns } from './snapshot.js';
 import { readChange, writeChange } from './values.js';
 
@@ -43,8 +43,6 @@ export class Events {
     this.roused = this.rested = undefined;
   }
 }
-
-const NO_RUNS = new Runs();
 
 function writeSlot(out: BitSink, feed: Feed, layout: Layout, row: number): void {
   out.putLong(layout.slots[row], bitsFor(feed.members.length));
@@ -97,8 +95,8 @@ export function writeArrivals(
   records?: RecordWriter,
 ): void {
   if (layouts.core.loads.length > 0) {
-    writeRuns(out, events.roused ?? NO_RUNS, 0);
-    writeRuns(out, events.rested ?? NO_RUNS, 0);
+    writeRuns(out, events.roused, 0);
+    writeRuns(out, events.rested, 0);
     events.roused?.forEach((from, to) => feed.restingRuns().delete(from, to));
     events.rested?.forEach((from, to) => feed.restingRuns().add(from, to));
   }

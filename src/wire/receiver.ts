@@ -16,7 +16,7 @@ export interface Receiver {
   setLinks(root: EntityImpl, parentKey: number, ownerId: number): void;
   setSaved(entity: EntityImpl, store: Store, blob: Blob): void;
   /** The entity is no longer in this feed. It is despawned at the end of the frame, unless another has it by then. */
-  lose(entity: EntityImpl, feed: Feed | undefined): void;
+  lose(entity: EntityImpl, feed: Feed): void;
   /** The map nodes in a range of ids are in this feed, as the map has them, or no longer are. */
   setResting(feed: Feed, from: number, to: number, resting: boolean): void;
 }

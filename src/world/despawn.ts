@@ -7,7 +7,7 @@ import { checkFree, childrenOf, unlist } from './tree.js';
 
 export function despawn(entity: EntityImpl): void {
   checkFree(entity, 'be despawned');
-  if (entity.extra || !entity.alive) return destroy([entity]);
+  if (entity.extra) return destroy([entity]);
   // Most have no links, and so need no lists.
   announce(entity, markDying(entity));
   bury(entity);

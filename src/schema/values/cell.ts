@@ -25,7 +25,7 @@ const cellsByFacade = new WeakMap<object, Cell>();
 
 export abstract class Cell {
   holder: Cell | Anchor | undefined = undefined;
-  /** Its key or member number in the holder; a list finds its cells by search. */
+  /** Its key, if its holder is a map; a list finds its cells by search. */
   key: unknown = undefined;
   dirty = false;
   /** Cells below that became dirty; some may have been removed or sent since. */

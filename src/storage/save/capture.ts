@@ -1,4 +1,4 @@
-/** Reads entities into plain data. A map's are given as differences from the map, and all others whole. */
+/** Reads entities into plain data. A map's are given as differences from the map, and all others whole unless `onlyChanges`. */
 import type { Blueprint, Entry } from '../../assets/entry.js';
 import type { Placement } from '../../assets/map.js';
 import { badDefinition } from '../../errors.js';

@@ -22,10 +22,11 @@ export class Players {
     this.remove(id);
     const element = document.createElement('div');
     element.className = isLocal ? 'tag local' : 'tag';
+    // Names are typed by users, so they must never be parsed as markup.
+    element.textContent = name;
     element.hidden = true;
     this.layer.append(element);
     this.tags.set(id, { element });
-    this.setName(id, name);
     this.figures.add(id, look);
   }
 
@@ -33,12 +34,6 @@ export class Players {
     this.tags.get(id)?.element.remove();
     this.tags.delete(id);
     this.figures.remove(id);
-  }
-
-  setName(id: number, name: string): void {
-    const tag = this.tags.get(id);
-    // Names are typed by users, so they must never be parsed as markup.
-    if (tag) tag.element.textContent = name;
   }
 
   /** In the town's axes, riders too: `y` is then the height of their seat. */
