@@ -431,19 +431,19 @@ export class Server<Auth = unknown, Join = unknown, Options = unknown> {
     const core = this.#core;
     const sessions = this.#sessions;
     // Any callback may stop the server.
-    if (!sessions.shutdown) {
+    if (!this.stopped) {
       this.start();
       core.tick++;
       first?.();
       sessions.advance(nowMs);
       this.#timers.run();
     }
-    if (!sessions.shutdown) this.#simulator.step(sessions.open, nowMs);
-    if (!sessions.shutdown) core.signals.draw.emit();
-    if (!sessions.shutdown && this.#onTick.all.length > 0)
+    if (!this.stopped) this.#simulator.step(sessions.open, nowMs);
+    if (!this.stopped) core.signals.draw.emit();
+    if (!this.stopped && this.#onTick.all.length > 0)
       this.#onTick.emit({ tick: core.tick, dt: 1 / core.protocol.tickRate });
-    if (!sessions.shutdown) core.signals.send.emit();
-    if (!sessions.shutdown) this.#replicator.extract();
+    if (!this.stopped) core.signals.send.emit();
+    if (!this.stopped) this.#replicator.extract();
   }
 
   #send(nowMs: number): void {

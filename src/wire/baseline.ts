@@ -82,7 +82,7 @@ export class Baseline {
   sample(row: number): void {
     const { tracks, next } = this;
     for (let i = 0; i < tracks.length; i++) {
-      const { column, lane, step, euler } = tracks[i];
+      const { column, lane, euler } = tracks[i];
       const { data, width } = column;
       if (euler !== undefined) {
         euler.toSteps(data, 4 * row, next, lane);
@@ -90,11 +90,7 @@ export class Baseline {
         for (let axis = lane; axis < lane + 3; axis++) next[axis] |= 0;
         continue;
       }
-      const { scale } = step;
-      for (let axis = 0, at = row * width; axis < width; axis++) {
-        const count = Math.floor(data[at + axis] * scale + 0.5);
-        next[lane + axis] = Math.abs(count) < NEAR ? count : step.count(column.repaired(data[at + axis]));
-      }
+      for (let axis = 0; axis < width; axis++) next[lane + axis] = sampleNumber(tracks[i], row * width + axis);
     }
   }
 
@@ -198,6 +194,12 @@ export class Baseline {
     for (let lane = 0; lane < this.lanes; lane++) this.keep(row, lane, this.count(mover, lane));
     this.movers.delete(mover);
   }
+}
+
+/** Rounds one number of a track's column to whole steps. */
+export function sampleNumber({ column, step }: Track, at: number): number {
+  const count = Math.floor(column.data[at] * step.scale + 0.5);
+  return Math.abs(count) < NEAR ? count : step.count(column.repaired(column.data[at]));
 }
 
 /** Writes a track of one row into its column. @param counts By lane. */

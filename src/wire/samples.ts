@@ -1,10 +1,10 @@
 /** Gets a table's movers ready for plain steps: it says where their first four lanes are, and looks at the others. */
 import type { Euler } from '../math/euler.js';
-import type { Baseline, Track } from './baseline.js';
-import { FAR, FIRST_LANES, type Mover } from './movers.js';
+import { type Baseline, sampleNumber, type Track } from './baseline.js';
+import { FIRST_LANES, type Mover } from './movers.js';
 
 /** A lane's value is at `row * width + (place & byPlace) + axis`, and `scale` turns it into steps. */
-export class Source {
+class Source {
   data: Float64Array = new Float64Array(1);
   width = 0;
   axis = 0;
@@ -20,15 +20,15 @@ function check(mover: Mover, lane: number, count: number): void {
   if (count !== mover.baseline.count(mover, lane)) mover.moved |= 1 << lane;
 }
 
-function checkNumbers(all: readonly Mover[], { column, step, lane }: Track, axis: number): void {
-  const { data, width } = column;
-  const { scale } = step;
+function mayBePlain({ mask }: Mover): boolean {
+  return mask !== 0 && mask >> FIRST_LANES === 0;
+}
+
+function checkNumbers(all: readonly Mover[], track: Track, axis: number): void {
+  const { column, lane } = track;
   for (let place = 0; place < all.length; place++) {
     const mover = all[place];
-    if (mover.mask === 0 || mover.mask >> FIRST_LANES !== 0) continue;
-    const value = data[mover.row * width + axis];
-    const count = Math.floor(value * scale + 0.5);
-    check(mover, lane + axis, Math.abs(count) < FAR ? count : step.count(column.repaired(value)));
+    if (mayBePlain(mover)) check(mover, lane + axis, sampleNumber(track, mover.row * column.width + axis));
   }
 }
 
@@ -69,7 +69,7 @@ export class Samples {
     const yaws = track.lane === FIRST_LANES - 1 ? this.sourceD.data : undefined;
     for (let place = 0; place < all.length; place++) {
       const mover = all[place];
-      if (mover.mask === 0 || mover.mask >> FIRST_LANES !== 0) continue;
+      if (!mayBePlain(mover)) continue;
       const from = 4 * mover.row;
       if (yaws !== undefined && mover.more === undefined && data[from] === 0 && data[from + 2] === 0)
         euler.putYaw(data, from, yaws, place);
